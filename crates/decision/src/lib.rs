@@ -1,0 +1,1 @@
+//! The rules and their wording: facts in, verdict out.

@@ -1,0 +1,1 @@
+//! `/guard` and the command line: one grammar, one renderer.

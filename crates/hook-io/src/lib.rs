@@ -1,0 +1,1 @@
+//! The wire protocol between the hooks module and the binary.

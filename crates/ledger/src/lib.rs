@@ -1,0 +1,1 @@
+//! Everything the guard keeps on disk.

@@ -1,0 +1,5 @@
+//! A command line to its effects. Nothing is ever run to find out.
+
+mod effect;
+
+pub use effect::*;

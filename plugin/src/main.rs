@@ -1,0 +1,3 @@
+//! The `collision-guard` binary.
+
+fn main() {}

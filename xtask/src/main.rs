@@ -1,0 +1,3 @@
+//! The project's chores, one module a verb.
+
+fn main() {}
