@@ -20,12 +20,7 @@ pub fn real(path: &Path) -> PathBuf {
 fn follow(path: &Path, mut links: u8) -> PathBuf {
     let (mut found, rest) = path
         .ancestors()
-        .find_map(|known| {
-            Some((
-                dunce::canonicalize(known).ok()?,
-                path.strip_prefix(known).ok()?,
-            ))
-        })
+        .find_map(|known| Some((dunce::canonicalize(known).ok()?, path.strip_prefix(known).ok()?)))
         .unwrap_or((PathBuf::new(), path));
     for part in rest.components() {
         match part {
@@ -47,32 +42,23 @@ fn follow(path: &Path, mut links: u8) -> PathBuf {
 pub fn checkout_of(path: &Path) -> Option<PathBuf> {
     let holds_repository = |dir: &&Path| {
         let git = dir.join(".git");
-        git.metadata()
-            .is_ok_and(|found| found.is_file() || git.join("HEAD").exists())
+        git.metadata().is_ok_and(|found| found.is_file() || git.join("HEAD").exists())
     };
     let mut outside_git_folder = path.ancestors().take_while(|dir| !dir.ends_with(".git"));
-    outside_git_folder
-        .find(holds_repository)
-        .map(Path::to_owned)
+    outside_git_folder.find(holds_repository).map(Path::to_owned)
 }
 
 /// Which names the disk under `path` takes for the same.
 pub(crate) fn folding_at(path: &Path) -> Folding {
-    Folding {
-        case: ignores_case(path),
-        unicode: cfg!(target_os = "macos"),
-    }
+    Folding { case: ignores_case(path), unicode: cfg!(target_os = "macos") }
 }
 
 /// Asks the disk, since macOS can tell case apart and Linux mounts disks that cannot.
 #[cfg(unix)]
 fn ignores_case(path: &Path) -> bool {
     use std::os::unix::fs::MetadataExt;
-    let identity = |path: &Path| {
-        path.symlink_metadata()
-            .ok()
-            .map(|found| (found.dev(), found.ino()))
-    };
+    let identity =
+        |path: &Path| path.symlink_metadata().ok().map(|found| (found.dev(), found.ino()));
     let probe = |known: &Path| {
         let name = known.file_name()?.to_str()?;
         let other = [name.to_ascii_uppercase(), name.to_ascii_lowercase()]
@@ -101,17 +87,8 @@ mod tests {
         symlink("src/deep", dir.join("folder")).unwrap();
         symlink("src/new.js", dir.join("dangling")).unwrap();
         symlink("loop", dir.join("loop")).unwrap();
-        for spelling in [
-            "src/new.js",
-            "folder/../new.js",
-            "dangling",
-            "src/gone/../new.js",
-        ] {
-            assert_eq!(
-                real(&dir.join(spelling)),
-                dir.join("src/new.js"),
-                "{spelling}"
-            );
+        for spelling in ["src/new.js", "folder/../new.js", "dangling", "src/gone/../new.js"] {
+            assert_eq!(real(&dir.join(spelling)), dir.join("src/new.js"), "{spelling}");
         }
         assert_eq!(real(&dir.join("loop")), dir.join("loop"));
     }
@@ -125,10 +102,7 @@ mod tests {
         }
         fs::write(dir.join(".git/HEAD"), "").unwrap();
         fs::write(dir.join("tree/.git"), "gitdir: ..").unwrap();
-        assert_eq!(
-            checkout_of(&dir.join("tree/new/a.js")),
-            Some(dir.join("tree"))
-        );
+        assert_eq!(checkout_of(&dir.join("tree/new/a.js")), Some(dir.join("tree")));
         assert_eq!(checkout_of(&dir.join("decoy/a.js")), Some(dir.clone()));
         assert_eq!(checkout_of(&dir.join(".git/config")), None);
     }

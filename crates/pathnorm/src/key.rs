@@ -45,20 +45,12 @@ impl FileKey {
     }
 
     fn folded(path: &str, folding: Folding) -> FileKey {
-        let mut folded = if folding.case {
-            path.to_lowercase()
-        } else {
-            path.to_owned()
-        };
+        let mut folded = if folding.case { path.to_lowercase() } else { path.to_owned() };
         if folding.unicode {
             folded = folded.nfc().collect();
         }
-        if folded == path {
-            Stored::Plain(folded)
-        } else {
-            Stored::Folded(path.to_owned(), folded)
-        }
-        .into()
+        if folded == path { Stored::Plain(folded) } else { Stored::Folded(path.to_owned(), folded) }
+            .into()
     }
 
     /// Where the file is, spelled as on disk.
@@ -78,21 +70,16 @@ impl FileKey {
 
     /// Whether `other` is this, or lies below it.
     pub fn holds(&self, other: &FileKey) -> bool {
-        let rest = other
-            .folded
-            .strip_prefix(self.folded.trim_end_matches(MAIN_SEPARATOR));
+        let rest = other.folded.strip_prefix(self.folded.trim_end_matches(MAIN_SEPARATOR));
         rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(MAIN_SEPARATOR))
     }
 
     /// The path from `folder` down to this, with forward slashes.
     pub fn below(&self, folder: &FileKey) -> Option<String> {
         let parts = self.path().iter().skip(folder.path().iter().count());
-        folder.holds(self).then(|| {
-            parts
-                .map(|part| part.to_string_lossy())
-                .collect::<Vec<_>>()
-                .join("/")
-        })
+        folder
+            .holds(self)
+            .then(|| parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"))
     }
 
     /// Whether the disk here takes `A` and `a` for the same.
@@ -133,15 +120,9 @@ impl From<Stored> for FileKey {
         match stored {
             Stored::Plain(path) => {
                 let path: Arc<str> = path.into();
-                FileKey {
-                    folded: path.clone(),
-                    path,
-                }
+                FileKey { folded: path.clone(), path }
             }
-            Stored::Folded(path, folded) => FileKey {
-                path: path.into(),
-                folded: folded.into(),
-            },
+            Stored::Folded(path, folded) => FileKey { path: path.into(), folded: folded.into() },
         }
     }
 }
@@ -160,10 +141,7 @@ impl From<FileKey> for Stored {
 mod tests {
     use super::*;
 
-    const MAC: Folding = Folding {
-        case: true,
-        unicode: true,
-    };
+    const MAC: Folding = Folding { case: true, unicode: true };
 
     #[test]
     fn names_are_the_same_only_where_the_disk_says_so() {

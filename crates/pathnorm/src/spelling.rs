@@ -11,11 +11,7 @@ pub enum Style {
 
 impl Style {
     /// The style of the system that this runs on.
-    pub const NATIVE: Style = if cfg!(windows) {
-        Style::Windows
-    } else {
-        Style::Unix
-    };
+    pub const NATIVE: Style = if cfg!(windows) { Style::Windows } else { Style::Unix };
 }
 
 /// The absolute path that Claude Code's file tools take `path` for. Like them, this reads `..` as
@@ -47,20 +43,16 @@ pub(crate) fn respell(path: &str, style: Style) -> String {
     }
     let path = path.replace('\\', "/");
     let path = match path.strip_prefix("//?/") {
-        Some(rest) => rest
-            .strip_prefix("UNC/")
-            .map_or(rest.to_owned(), |share| format!("//{share}")),
+        Some(rest) => {
+            rest.strip_prefix("UNC/").map_or(rest.to_owned(), |share| format!("//{share}"))
+        }
         None => path,
     };
     match path.as_bytes() {
         [b'/', drive] | [b'/', drive, b'/', ..] | [drive, b':', ..]
             if drive.is_ascii_alphabetic() =>
         {
-            format!(
-                "{}:/{}",
-                drive.to_ascii_uppercase() as char,
-                path[2..].trim_start_matches('/')
-            )
+            format!("{}:/{}", drive.to_ascii_uppercase() as char, path[2..].trim_start_matches('/'))
         }
         _ => path,
     }
@@ -81,19 +73,9 @@ mod tests {
 
     #[test]
     fn unix_spellings_of_one_file_agree() {
-        for path in [
-            "/r/a b/x",
-            "a b/x",
-            "./a b//x",
-            "a b/c/../x",
-            "~/../r/a b/x",
-            "/../r/a b/x/",
-        ] {
-            assert_eq!(
-                spell_out(path, "/r", "/home", Style::Unix),
-                "/r/a b/x",
-                "{path}"
-            );
+        for path in ["/r/a b/x", "a b/x", "./a b//x", "a b/c/../x", "~/../r/a b/x", "/../r/a b/x/"]
+        {
+            assert_eq!(spell_out(path, "/r", "/home", Style::Unix), "/r/a b/x", "{path}");
         }
         assert_eq!(spell_out(r"~x\y", "/r", "/home", Style::Unix), r"/r/~x\y");
     }
@@ -101,21 +83,9 @@ mod tests {
     #[test]
     fn windows_spellings_of_one_file_agree() {
         let check = |path, want| {
-            assert_eq!(
-                spell_out(path, r"d:\r", r"D:\", Style::Windows),
-                want,
-                "{path}"
-            )
+            assert_eq!(spell_out(path, r"d:\r", r"D:\", Style::Windows), want, "{path}")
         };
-        for path in [
-            r"D:\x",
-            "d:/x",
-            "/d/x",
-            r"\\?\D:\x",
-            r"..\x",
-            r"\.\x",
-            r"~\x",
-        ] {
+        for path in [r"D:\x", "d:/x", "/d/x", r"\\?\D:\x", r"..\x", r"\.\x", r"~\x"] {
             check(path, "D:/x");
         }
         for path in [r"\\nas\share\x", r"\\?\UNC\nas\share\x"] {
