@@ -1,1 +1,88 @@
-//! The one door to git.
+//! The one door to git. It only reads: no call here takes a lock or changes a repository.
+
+mod blobs;
+mod git;
+mod plan;
+mod reach;
+mod refs;
+mod survey;
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+pub use blobs::{Blob, MAX_BLOB};
+use git::Git;
+pub use git::{Error, Result};
+pub use plan::{Plan, plan};
+pub use reach::{Action, Reach, Reached, Watch, What, reach};
+pub use refs::{Mark, Since};
+pub use survey::{Dirty, Survey};
+
+/// The full name of a git object, in hexadecimal.
+pub type Oid = String;
+
+/// One of the three versions that a checkout has of each file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Layer {
+    /// As last committed.
+    Head,
+    /// As staged.
+    Index,
+    /// As on disk.
+    Worktree,
+}
+
+/// One git working tree. Paths in and out are absolute.
+#[derive(Debug, Clone)]
+pub struct Checkout {
+    root: PathBuf,
+    deadline: Option<Instant>,
+}
+
+impl Checkout {
+    /// The checkout whose top folder is `root`. Each run of git gets 8 seconds.
+    pub fn at(root: &Path) -> Self {
+        Checkout {
+            root: root.into(),
+            deadline: None,
+        }
+    }
+
+    /// Ends every run of git at `deadline`.
+    pub fn until(self, deadline: Instant) -> Self {
+        Checkout {
+            deadline: Some(deadline),
+            ..self
+        }
+    }
+
+    /// Its top folder.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    fn git(&self) -> Git {
+        let deadline = self
+            .deadline
+            .unwrap_or_else(|| Instant::now() + Duration::from_secs(8));
+        Git::new(&self.root, deadline)
+    }
+
+    /// Git's name for `path`, if that lies in this checkout.
+    fn name(&self, path: &Path) -> Option<Vec<u8>> {
+        let parts = path.strip_prefix(&self.root).ok()?.iter();
+        Some(
+            parts
+                .map(|part| part.as_encoded_bytes())
+                .collect::<Vec<_>>()
+                .join(&b'/'),
+        )
+    }
+
+    /// The path that git calls `name`.
+    fn path(&self, name: &[u8]) -> PathBuf {
+        let mut path = self.root.clone();
+        path.extend(Path::new(&git::os_text(name)));
+        path
+    }
+}
