@@ -1,7 +1,10 @@
 //! The project's chores, one module a verb.
 
+mod cross;
 mod dist;
+mod install;
 mod platform;
+mod systems;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -16,6 +19,10 @@ use xshell::Shell;
 enum Verb {
     /// Assemble the marketplace that holds the plugin
     Dist(dist::Args),
+    /// Assemble the marketplace and install the plugin in Claude Code
+    Install(dist::Args),
+    /// Check that the code for the other systems compiles
+    Systems,
 }
 
 fn main() -> ExitCode {
@@ -35,5 +42,7 @@ fn run(verb: Verb) -> anyhow::Result<()> {
     );
     match verb {
         Verb::Dist(args) => dist::run(&sh, &args).map(drop),
+        Verb::Install(args) => install::run(&sh, &args),
+        Verb::Systems => systems::run(&sh),
     }
 }

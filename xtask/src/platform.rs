@@ -31,8 +31,20 @@ impl Platform {
             .with_context(|| format!("Collision Guard does not run on {OS} {ARCH}"))
     }
 
+    /// Reads `--target`.
+    pub fn parse(triple: &str) -> Result<Self> {
+        ALL.into_iter()
+            .find(|platform| platform.triple == triple)
+            .with_context(|| format!("choose from {}", ALL.map(|known| known.triple).join(", ")))
+    }
+
+    /// Whether its system is Windows.
+    pub fn is_windows(self) -> bool {
+        self.name.starts_with("windows")
+    }
+
     /// The binary's file name.
     pub fn binary(self) -> &'static str {
-        if self.name.starts_with("windows") { "collision-guard.exe" } else { "collision-guard" }
+        if self.is_windows() { "collision-guard.exe" } else { "collision-guard" }
     }
 }
