@@ -53,6 +53,8 @@ pub struct GitCall {
 pub enum Word {
     /// Exactly this text.
     Known(String),
+    /// Any text, but exactly one word: `"$x"`.
+    One,
     /// Any text, and any number of words.
     Unknown,
 }
