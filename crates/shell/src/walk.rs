@@ -1,0 +1,185 @@
+//! The walk over a parsed line. No other module knows the parser.
+
+use std::path::PathBuf;
+
+use shuck_ast::{self as ast, BinaryOp, Command, CompoundCommand, RedirectKind, WordPart};
+use shuck_parser::parser::{Parser, ShellDialect, ShellProfile};
+
+use crate::{Files, How, Start, Step, Word};
+
+const MAX_DEPTH: usize = 24;
+const PARSER_FUEL: usize = 100_000;
+
+/// The shell's state, and the steps so far.
+pub struct Shell<'a> {
+    pub start: &'a Start<'a>,
+    pub files: &'a dyn Files,
+    /// The last known folder.
+    pub cwd: PathBuf,
+    /// Whether a `cd` has since gone somewhere unknown.
+    pub lost: bool,
+    pub steps: Vec<Step>,
+    depth: usize,
+}
+
+/// `None` if the line does not parse.
+pub fn steps(line: &str, start: &Start, files: &dyn Files) -> Option<Vec<Step>> {
+    let cwd = start.cwd.into();
+    let mut shell = Shell { start, files, cwd, lost: false, steps: Vec::new(), depth: 0 };
+    shell.line(line)?;
+    Some(shell.steps)
+}
+
+impl Shell<'_> {
+    pub fn line(&mut self, src: &str) -> Option<()> {
+        let depth = MAX_DEPTH.checked_sub(self.depth)?;
+        let profile = ShellProfile::native(ShellDialect::Bash);
+        let parsed = Parser::with_limits_and_profile(src, depth, PARSER_FUEL, profile).parse();
+        parsed.is_ok().then(|| {
+            self.depth += 1;
+            self.list(&parsed.file.body, src);
+            self.depth -= 1;
+        })
+    }
+
+    pub fn subshell<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = (self.cwd.clone(), self.lost);
+        let result = run(self);
+        (self.cwd, self.lost) = outer;
+        result
+    }
+
+    fn list(&mut self, list: &ast::StmtSeq, src: &str) {
+        list.stmts.iter().for_each(|stmt| self.stmt(stmt, src));
+    }
+
+    fn stmt(&mut self, mut stmt: &ast::Stmt, src: &str) {
+        // A long chain leans left, so it is unrolled rather than recursed into.
+        let mut rest = Vec::new();
+        while let Command::Binary(pair) = &stmt.command {
+            rest.push(pair);
+            stmt = &pair.left;
+        }
+        if self.command(stmt, src).is_none() {
+            self.script(text(stmt.span, src));
+        }
+        for pair in rest.into_iter().rev() {
+            match pair.op {
+                BinaryOp::And | BinaryOp::Or => self.stmt(&pair.right, src),
+                _ => self.subshell(|shell| shell.stmt(&pair.right, src)),
+            }
+        }
+    }
+
+    /// `None` if some of it cannot be read.
+    fn command(&mut self, stmt: &ast::Stmt, src: &str) -> Option<()> {
+        let mut input = "";
+        for redirect in &stmt.redirects {
+            let target = match &redirect.target {
+                ast::RedirectTarget::Word(word) => self.word(word, src),
+                ast::RedirectTarget::Heredoc(doc) => {
+                    input = text(doc.body.span, src);
+                    if doc.delimiter.expands_body && (input.contains("$(") || input.contains('`')) {
+                        self.script(input);
+                    }
+                    continue;
+                }
+            };
+            let how = match redirect.kind {
+                RedirectKind::Output | RedirectKind::Clobber | RedirectKind::OutputBoth => {
+                    How::Replace
+                }
+                RedirectKind::Append | RedirectKind::ReadWrite => How::Modify,
+                _ => continue,
+            };
+            if target.known().and_then(|path| self.write(path, how)).is_none() {
+                self.script("");
+            }
+        }
+        match &stmt.command {
+            Command::Simple(simple) => {
+                let mut words = Vec::new();
+                for assignment in &simple.assignments {
+                    if let ast::AssignmentValue::Scalar(value) = &assignment.value {
+                        let name = &assignment.target.name;
+                        let value = self.word(value, src);
+                        words
+                            .push(Word::Known(format!("{name}={}", value.known().unwrap_or("\0"))));
+                    }
+                }
+                let all = std::iter::once(&simple.name).chain(&simple.args);
+                words.extend(all.map(|word| self.word(word, src)));
+                if self.run(&words, input).is_none() {
+                    self.script(&format!("{} {input}", text(simple.span, src)));
+                }
+            }
+            Command::Builtin(_) => {}
+            Command::Compound(CompoundCommand::Subshell(body)) => {
+                self.subshell(|shell| shell.list(body, src))
+            }
+            Command::Compound(CompoundCommand::BraceGroup(body)) => self.list(body, src),
+            Command::Compound(CompoundCommand::For(each)) => self.list(&each.body, src),
+            Command::Compound(CompoundCommand::While(each)) => {
+                self.list(&each.condition, src);
+                self.list(&each.body, src);
+            }
+            Command::Compound(CompoundCommand::If(choice)) => {
+                let others = choice.elif_branches.iter().flat_map(|(test, body)| [test, body]);
+                let lists = [&choice.condition, &choice.then_branch].into_iter().chain(others);
+                lists.chain(&choice.else_branch).for_each(|list| self.list(list, src));
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn word(&mut self, word: &ast::Word, src: &str) -> Word {
+        let value = self.parts(&word.parts, false, src);
+        match (value, text(word.span, src).starts_with('~')) {
+            (Word::Known(value), true) => match (self.start.home, value.strip_prefix("~/")) {
+                (Some(home), Some(rest)) => Word::Known(format!("{}/{rest}", home.display())),
+                _ => Word::One,
+            },
+            (value, _) => value,
+        }
+    }
+
+    fn parts(&mut self, parts: &[ast::WordPartNode], quoted: bool, src: &str) -> Word {
+        let unknown = || if quoted { Word::One } else { Word::Unknown };
+        parts.iter().fold(Word::Known(String::new()), |word, part| {
+            let raw = text(part.span, src);
+            let next = match &part.kind {
+                WordPart::Literal(_) if raw.contains('\\') => unknown(),
+                WordPart::Literal(_)
+                    if !quoted
+                        && (raw.contains(['*', '?'])
+                            || raw.contains('[') && raw != "["
+                            || raw.contains('{') && !raw.contains("@{")) =>
+                {
+                    Word::Unknown
+                }
+                WordPart::Literal(literal) => Word::Known(literal.as_str(src, part.span).into()),
+                WordPart::SingleQuoted { value, dollar: false } => {
+                    Word::Known(value.slice(src).into())
+                }
+                WordPart::DoubleQuoted { parts, .. } => self.parts(parts, true, src),
+                WordPart::CommandSubstitution { body, .. }
+                | WordPart::ProcessSubstitution { body, .. } => {
+                    self.subshell(|shell| shell.list(body, src));
+                    unknown()
+                }
+                _ if raw.contains('@') => Word::Unknown,
+                _ => unknown(),
+            };
+            match (word, next) {
+                (Word::Known(start), Word::Known(end)) => Word::Known(start + &end),
+                (Word::Unknown, _) | (_, Word::Unknown) => Word::Unknown,
+                _ => Word::One,
+            }
+        })
+    }
+}
+
+fn text(span: ast::Span, src: &str) -> &str {
+    span.slice(src)
+}
