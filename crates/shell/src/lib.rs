@@ -1,6 +1,7 @@
 //! A command line to its effects. Nothing is ever run to find out.
 
 mod effect;
+mod patch;
 mod programs;
 mod quote;
 mod walk;
@@ -8,6 +9,7 @@ mod walk;
 use std::path::Path;
 
 pub use effect::*;
+pub use patch::patch_writes;
 pub use quote::quote;
 
 const MAX_BYTES: usize = 1 << 20;
@@ -90,6 +92,12 @@ mod tests {
         check("if true; then echo $(env git stash); fi", r#"git [Known("stash")]"#);
         check("bash -c 'echo a >> f'", "Modify f");
         check("cd $x; rm f", "script");
+        check("x=a; for f in b c; do rm \"$f\" $x; done", "Delete b; Delete a; Delete c; Delete a");
+        check("x=a; if true; then x=b; fi; rm $x", "script");
+        check("find . -name '*.rs' | sort; [[ -f a ]]; gh issue list", "");
+        check("gh pr checkout 1", r#"git [Known("switch"), One]"#);
+        check("perl -pi -e s/a/b/ f", "Modify f");
+        check("patch -p1 <<'E'\n--- a/f\n+++ b/f\nE", "Modify f");
         check("rm *.rs", "script");
         check(&"(".repeat(5000), "script");
     }

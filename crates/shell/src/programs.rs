@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::walk::Shell;
-use crate::{GitCall, How, Script, Step, Word, Write};
+use crate::{GitCall, How, Script, Step, Word, Write, patch_writes};
 
 const MAX_NAMES: usize = 256;
 const CHANGE_NO_CONTENT: &str = ": [ basename cat chmod cmp collision-guard cut date df diff dirname du echo \
     false file grep head jq ls mkdir nl printf ps pwd readlink realpath rg set sleep stat tail test touch tr \
-    true wc which";
+    true wc which Get-ChildItem Get-Content Get-Location Select-Object Select-String Test-Path Write-Output";
 
 impl Word {
     /// The text, if it is known.
@@ -52,14 +52,17 @@ impl Shell<'_> {
     pub fn run(&mut self, mut words: &[Word], input: &str) -> Option<()> {
         let mut env = Vec::new();
         let (name, args) = loop {
-            let Some((first, rest)) = words.split_first() else { return Some(()) };
+            let Some((first, rest)) = words.split_first() else {
+                env.iter().for_each(|(name, value): &(String, Word)| self.set(name, value));
+                return Some(());
+            };
             let first = first.known()?;
             words = rest;
             match (first, first.split_once('=')) {
                 // No argument can hold a NUL, so it marks an unknown value.
                 (_, Some((name, "\0"))) => env.push((name.to_owned(), Word::One)),
                 (_, Some((name, value))) => env.push((name.to_owned(), Word::Known(value.into()))),
-                ("" | "env" | "sudo" | "nice" | "nohup" | "command" | "exec", _) => {}
+                ("" | "env" | "sudo" | "nice" | "nohup" | "npx" | "command" | "exec", _) => {}
                 ("timeout", _) => words = rest.get(1..)?,
                 _ => break (first.rsplit(['/', '\\']).next()?.trim_end_matches(".exe"), rest),
             }
@@ -76,6 +79,10 @@ impl Shell<'_> {
                 let to = to.and_then(|to| self.path(to));
                 self.lost = to.is_none();
                 self.cwd = to.unwrap_or_else(|| self.cwd.clone());
+                Some(())
+            }
+            "read" | "unset" => {
+                self.variables.clear();
                 Some(())
             }
             _ if CHANGE_NO_CONTENT.split(' ').any(|known| known == name) => Some(()),
@@ -100,6 +107,41 @@ impl Shell<'_> {
             }
             "bash" | "sh" | "zsh" if operands.is_empty() && !input.is_empty() => {
                 return self.subshell(|shell| shell.line(input));
+            }
+            "gh" if operands.starts_with(&["pr", "checkout"]) => {
+                let [git, switch] = ["git", "switch"].map(|word| Word::Known(word.into()));
+                return self.run(&[git, switch, Word::One], "");
+            }
+            "gh" if matches!(
+                operands[..],
+                ["issue", ..] | ["pr" | "run", "view" | "list" | "diff" | "checks", ..]
+            ) && !args.contains(&"develop") =>
+            {
+                return Some(());
+            }
+            "find"
+                if !flags.iter().any(|flag| {
+                    ["-exec", "-ok", "-delete", "-fprint", "-fls"]
+                        .iter()
+                        .any(|action| flag.starts_with(action))
+                }) =>
+            {
+                return Some(());
+            }
+            "sort" if only("nruhVk0123456789,") => return Some(()),
+            "uniq" if operands.len() < 2 => return Some(()),
+            "prettier" if flags == ["--check"] => return Some(()),
+            "perl" if has('i') && has('e') && only("0pnie") => (operands.get(1..)?, How::Modify),
+            "patch"
+                if operands.is_empty()
+                    && !input.is_empty()
+                    && only("p0123456789")
+                    && !self.lost =>
+            {
+                let strip = flags.first().and_then(|flag| flag.get(2..)?.parse().ok());
+                self.steps
+                    .extend(patch_writes(input, &self.cwd, strip).into_iter().map(Step::Write));
+                return Some(());
             }
             "eval" => return self.line(&args.join(" ")),
             "sed" if only("nEre") => return Some(()),

@@ -1,5 +1,6 @@
 //! The walk over a parsed line. No other module knows the parser.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use shuck_ast::{self as ast, BinaryOp, Command, CompoundCommand, RedirectKind, WordPart};
@@ -8,6 +9,9 @@ use shuck_parser::parser::{Parser, ShellDialect, ShellProfile};
 use crate::{Files, How, Start, Step, Word};
 
 const MAX_DEPTH: usize = 24;
+const MAX_ROUNDS: usize = 256;
+const MAX_VARIABLES: usize = 64;
+const MAX_VALUE: usize = 4096;
 const PARSER_FUEL: usize = 100_000;
 
 /// The shell's state, and the steps so far.
@@ -19,13 +23,26 @@ pub struct Shell<'a> {
     /// Whether a `cd` has since gone somewhere unknown.
     pub lost: bool,
     pub steps: Vec<Step>,
+    /// The variables whose values are known.
+    pub variables: BTreeMap<String, String>,
+    /// How many more loop rounds may be unrolled.
+    rounds: usize,
     depth: usize,
 }
 
 /// `None` if the line does not parse.
 pub fn steps(line: &str, start: &Start, files: &dyn Files) -> Option<Vec<Step>> {
     let cwd = start.cwd.into();
-    let mut shell = Shell { start, files, cwd, lost: false, steps: Vec::new(), depth: 0 };
+    let mut shell = Shell {
+        start,
+        files,
+        cwd,
+        lost: false,
+        steps: Vec::new(),
+        variables: BTreeMap::new(),
+        rounds: MAX_ROUNDS,
+        depth: 0,
+    };
     shell.line(line)?;
     Some(shell.steps)
 }
@@ -43,10 +60,27 @@ impl Shell<'_> {
     }
 
     pub fn subshell<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = (self.cwd.clone(), self.lost);
+        let outer = (self.cwd.clone(), self.lost, self.variables.clone());
         let result = run(self);
-        (self.cwd, self.lost) = outer;
+        (self.cwd, self.lost, self.variables) = outer;
         result
+    }
+
+    pub fn set(&mut self, name: &str, value: &Word) {
+        self.variables.remove(name);
+        if let Some(value) = value.known()
+            && value.len() <= MAX_VALUE
+            && self.variables.len() < MAX_VARIABLES
+        {
+            self.variables.insert(name.into(), value.into());
+        }
+    }
+
+    /// Walks what may or may not run, so that what it assigns is unknown afterwards.
+    fn branch(&mut self, run: impl FnOnce(&mut Self)) {
+        let before = self.variables.clone();
+        run(self);
+        self.variables.retain(|name, value| before.get(name) == Some(value));
     }
 
     fn list(&mut self, list: &ast::StmtSeq, src: &str) {
@@ -61,11 +95,13 @@ impl Shell<'_> {
             stmt = &pair.left;
         }
         if self.command(stmt, src).is_none() {
+            self.variables.clear();
             self.script(text(stmt.span, src));
         }
         for pair in rest.into_iter().rev() {
             match pair.op {
-                BinaryOp::And | BinaryOp::Or => self.stmt(&pair.right, src),
+                BinaryOp::And => self.stmt(&pair.right, src),
+                BinaryOp::Or => self.branch(|shell| shell.stmt(&pair.right, src)),
                 _ => self.subshell(|shell| shell.stmt(&pair.right, src)),
             }
         }
@@ -118,15 +154,40 @@ impl Shell<'_> {
                 self.subshell(|shell| shell.list(body, src))
             }
             Command::Compound(CompoundCommand::BraceGroup(body)) => self.list(body, src),
-            Command::Compound(CompoundCommand::For(each)) => self.list(&each.body, src),
+            Command::Compound(CompoundCommand::For(each)) => {
+                let name = each.targets.first()?.name.as_ref()?;
+                let mut values: Vec<_> =
+                    each.words.iter().flatten().map(|word| self.word(word, src)).collect();
+                match self.rounds.checked_sub(values.len()) {
+                    Some(left) if !values.is_empty() => self.rounds = left,
+                    _ => values = vec![Word::One],
+                }
+                for value in values {
+                    self.set(name.as_str(), &value);
+                    self.list(&each.body, src);
+                }
+            }
+            Command::Compound(CompoundCommand::Case(choice)) => {
+                self.word(&choice.word, src);
+                for case in &choice.cases {
+                    self.branch(|shell| shell.list(&case.body, src));
+                }
+            }
+            Command::Compound(CompoundCommand::Time(time)) => {
+                self.stmt(time.command.as_ref()?, src)
+            }
+            Command::Compound(CompoundCommand::Conditional(_))
+                if !text(stmt.span, src).contains(['(', '`']) => {}
             Command::Compound(CompoundCommand::While(each)) => {
                 self.list(&each.condition, src);
-                self.list(&each.body, src);
+                self.branch(|shell| shell.list(&each.body, src));
             }
             Command::Compound(CompoundCommand::If(choice)) => {
                 let others = choice.elif_branches.iter().flat_map(|(test, body)| [test, body]);
                 let lists = [&choice.condition, &choice.then_branch].into_iter().chain(others);
-                lists.chain(&choice.else_branch).for_each(|list| self.list(list, src));
+                lists
+                    .chain(&choice.else_branch)
+                    .for_each(|list| self.branch(|shell| shell.list(list, src)));
             }
             _ => return None,
         }
@@ -168,6 +229,17 @@ impl Shell<'_> {
                     self.subshell(|shell| shell.list(body, src));
                     unknown()
                 }
+                WordPart::Variable(name) => match self.variables.get(name.as_str()) {
+                    Some(value)
+                        if quoted
+                            || !value.is_empty()
+                                && !value.contains([' ', '\t', '\n', '*', '?', '[']) =>
+                    {
+                        Word::Known(value.clone())
+                    }
+                    _ if name.as_str() == "@" => Word::Unknown,
+                    _ => unknown(),
+                },
                 _ if raw.contains('@') => Word::Unknown,
                 _ => unknown(),
             };
