@@ -35,6 +35,8 @@ pub struct Start<'a> {
 pub trait Files {
     /// Whether `path` is a folder.
     fn is_dir(&self, path: &Path) -> bool;
+    /// The names in `folder`, or none if it cannot be read.
+    fn list(&self, folder: &Path) -> Vec<String>;
 }
 
 /// All that a command line does.
@@ -64,6 +66,10 @@ mod tests {
 
     struct Disk;
     impl Files for Disk {
+        fn list(&self, _: &Path) -> Vec<String> {
+            ["b.rs", "a.rs", ".h.rs", "c.md"].map(String::from).into()
+        }
+
         fn is_dir(&self, path: &Path) -> bool {
             path.ends_with("d")
         }
@@ -98,7 +104,10 @@ mod tests {
         check("gh pr checkout 1", r#"git [Known("switch"), One]"#);
         check("perl -pi -e s/a/b/ f", "Modify f");
         check("patch -p1 <<'E'\n--- a/f\n+++ b/f\nE", "Modify f");
-        check("rm *.rs", "script");
+        check("rm d/*.rs", "Delete d/a.rs; Delete d/b.rs");
+        check("rm */a.rs", "script");
+        check(r"rm \(a\)/b\ c", "Delete (a)/b c");
+        check("export x=a; rm $x", "Delete a");
         check(&"(".repeat(5000), "script");
     }
 }

@@ -144,12 +144,27 @@ impl Shell<'_> {
                     }
                 }
                 let all = std::iter::once(&simple.name).chain(&simple.args);
-                words.extend(all.map(|word| self.word(word, src)));
+                words.extend(all.flat_map(|word| self.expand(word, src)));
                 if self.run(&words, input).is_none() {
                     self.script(&format!("{} {input}", text(simple.span, src)));
                 }
             }
             Command::Builtin(_) => {}
+            Command::Decl(clause) => {
+                for operand in &clause.operands {
+                    let ast::DeclOperand::Assignment(assignment) = operand else { return None };
+                    let ast::AssignmentValue::Scalar(value) = &assignment.value else {
+                        return None;
+                    };
+                    let value = self.word(value, src);
+                    let name = assignment.target.name.as_str();
+                    // These would change what a later git call does.
+                    if assignment.append || name.starts_with("GIT_") {
+                        return None;
+                    }
+                    self.set(name, &value);
+                }
+            }
             Command::Compound(CompoundCommand::Subshell(body)) => {
                 self.subshell(|shell| shell.list(body, src))
             }
@@ -157,7 +172,7 @@ impl Shell<'_> {
             Command::Compound(CompoundCommand::For(each)) => {
                 let name = each.targets.first()?.name.as_ref()?;
                 let mut values: Vec<_> =
-                    each.words.iter().flatten().map(|word| self.word(word, src)).collect();
+                    each.words.iter().flatten().flat_map(|word| self.expand(word, src)).collect();
                 match self.rounds.checked_sub(values.len()) {
                     Some(left) if !values.is_empty() => self.rounds = left,
                     _ => values = vec![Word::One],
@@ -194,6 +209,37 @@ impl Shell<'_> {
         Some(())
     }
 
+    fn expand(&mut self, word: &ast::Word, src: &str) -> Vec<Word> {
+        self.glob(text(word.span, src)).unwrap_or_else(|| vec![self.word(word, src)])
+    }
+
+    /// The matches of an unquoted pattern whose wildcards are all in its last part.
+    fn glob(&self, raw: &str) -> Option<Vec<Word>> {
+        let (folder, pattern) = raw.split_at(raw.rfind('/').map_or(0, |slash| slash + 1));
+        let plain = !raw.contains(['\'', '"', '\\', '$', '`', '{', '(', '~']);
+        // After a script or a write, the disk may no longer show what will match.
+        if !plain
+            || self.lost
+            || !self.steps.is_empty()
+            || folder.contains(['*', '?', '['])
+            || !pattern.contains(['*', '?'])
+        {
+            return None;
+        }
+        let mut names = self.files.list(&self.cwd.join(folder));
+        names.retain(|name| {
+            (pattern.starts_with('.') || !name.starts_with('.'))
+                && gix_glob::wildmatch(
+                    pattern.into(),
+                    name.as_str().into(),
+                    gix_glob::wildmatch::Mode::empty(),
+                )
+        });
+        names.sort();
+        (!names.is_empty())
+            .then(|| names.iter().map(|name| Word::Known(format!("{folder}{name}"))).collect())
+    }
+
     fn word(&mut self, word: &ast::Word, src: &str) -> Word {
         let value = self.parts(&word.parts, false, src);
         match (value, text(word.span, src).starts_with('~')) {
@@ -210,6 +256,15 @@ impl Shell<'_> {
         parts.iter().fold(Word::Known(String::new()), |word, part| {
             let raw = text(part.span, src);
             let next = match &part.kind {
+                WordPart::Literal(_)
+                    if !quoted
+                        && raw.contains('\\')
+                        && !raw.contains(['*', '?', '[', '{', '\n']) =>
+                {
+                    let pieces: Vec<_> =
+                        raw.split(r"\\").map(|piece| piece.replace('\\', "")).collect();
+                    Word::Known(pieces.join(r"\"))
+                }
                 WordPart::Literal(_) if raw.contains('\\') => unknown(),
                 WordPart::Literal(_)
                     if !quoted
