@@ -98,6 +98,7 @@ mod tests {
         check("if true; then echo $(env git stash); fi", r#"git [Known("stash")]"#);
         check("bash -c 'echo a >> f'", "Modify f");
         check("cd $x; rm f", "script");
+        check("x=a; x+=b; rm $x", "script");
         check("x=a; for f in b c; do rm \"$f\" $x; done", "Delete b; Delete a; Delete c; Delete a");
         check("x=a; if true; then x=b; fi; rm $x", "script");
         check("find . -name '*.rs' | sort; [[ -f a ]]; gh issue list", "");

@@ -139,8 +139,10 @@ impl Shell<'_> {
                     if let ast::AssignmentValue::Scalar(value) = &assignment.value {
                         let name = &assignment.target.name;
                         let value = self.word(value, src);
-                        words
-                            .push(Word::Known(format!("{name}={}", value.known().unwrap_or("\0"))));
+                        words.push(Word::Known(format!(
+                            "{name}={}",
+                            value.known().filter(|_| !assignment.append).unwrap_or("\0")
+                        )));
                     }
                 }
                 let all = std::iter::once(&simple.name).chain(&simple.args);
