@@ -2,6 +2,7 @@
 
 mod cross;
 mod dist;
+mod emulate;
 mod install;
 mod platform;
 mod systems;
@@ -23,6 +24,8 @@ enum Verb {
     Install(dist::Args),
     /// Check that the code for the other systems compiles
     Systems,
+    /// Run the transcripts against another platform's binary
+    Emulate(emulate::Args),
 }
 
 fn main() -> ExitCode {
@@ -44,5 +47,6 @@ fn run(verb: Verb) -> anyhow::Result<()> {
         Verb::Dist(args) => dist::run(&sh, &args).map(drop),
         Verb::Install(args) => install::run(&sh, &args),
         Verb::Systems => systems::run(&sh),
+        Verb::Emulate(args) => emulate::run(&sh, &args),
     }
 }
