@@ -10,7 +10,7 @@ use crate::dist::{NAME, executable};
 use crate::platform::Platform;
 
 /// The program that the transcripts start in place of the one that Cargo built with them.
-const BINARY: &str = "COLLISION_GUARD_TEST_BINARY";
+const BINARY: &str = "COLLISION_GUARD_BINARY";
 
 /// What to run.
 #[derive(clap::Args)]
@@ -65,7 +65,11 @@ fn wine<'a>(sh: &'a Shell, scratch: &Path) -> Result<Cmd<'a>> {
     for program in ["git.exe", "bash.exe"] {
         sh.copy_file(&bridge, bin.join(program))?;
     }
+    let exe = bin.join(platform.binary());
+    sh.copy_file(binary, &exe)?;
+    sh.copy_file("tests/wine/collision-guard", &bin)?;
     let prefix = sh.current_dir().join("target/wine");
+    sh.write_file(bin.join("prefix"), prefix.as_os_str().as_encoded_bytes())?;
     let wine = || {
         cmd!(sh, "wine")
             .env("WINEPREFIX", &prefix)
@@ -84,7 +88,7 @@ fn wine<'a>(sh: &'a Shell, scratch: &Path) -> Result<Cmd<'a>> {
 
     Ok(wine()
         .arg(transcripts)
-        .env(BINARY, windows(&binary))
+        .env(BINARY, windows(&exe))
         .env("WINEPATH", windows(&bin))
         .env("INSTA_WORKSPACE_ROOT", windows(&sh.current_dir())))
 }

@@ -22,7 +22,7 @@ fn main() -> io::Result<ExitCode> {
     let variables = env::vars().filter(|(name, _)| !name.starts_with('='));
     let words: Vec<_> = variables
         .map(|(name, value)| format!("{name}={value}"))
-        .chain(["PATH=/usr/local/bin:/usr/bin:/bin".into()])
+        .chain([format!("PATH={}/bin:/usr/local/bin:/usr/bin:/bin", scratch.display())])
         .chain(this.file_stem().map(|program| program.to_string_lossy().into()))
         .chain(env::args().skip(1))
         .map(|word| quoted(&word))
