@@ -1,0 +1,200 @@
+//! A throwaway home and checkout, and the chats that start in them.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use serde_json::json;
+use tempfile::TempDir;
+
+use crate::terminal::Screen;
+use crate::{Chat, Model, npm};
+
+/// The checkout's `index.js` as committed. Its two comments are far enough apart to merge.
+pub const INDEX_JS: &str = "\
+import { app } from './app.js';
+
+// login
+
+app.get('/', home);
+app.get('/about', about);
+app.get('/help', help);
+
+// logout
+
+app.listen(3000);
+";
+
+/// Twenty characters, which is how much of a key Claude Code remembers approving.
+const KEY: &str = "scripted-model-dummy";
+
+/// What programs need from this machine's environment in order to run at all.
+const INHERITED: [&str; 6] =
+    ["PATH", "PATHEXT", "SystemRoot", "ComSpec", "ProgramFiles", "CLAUDE_CODE_GIT_BASH_PATH"];
+
+/// A home that has been through onboarding, and a checkout with `index.js` and `app.js` committed.
+pub struct World {
+    root: PathBuf,
+    claude: PathBuf,
+    plugin_dirs: Vec<PathBuf>,
+    _folder: TempDir,
+}
+
+impl World {
+    /// A world for this version of Claude Code, with no plugin yet.
+    pub fn new(version: &str) -> Self {
+        let claude = npm::claude(version).unwrap_or_else(|error| panic!("{error:#}"));
+        let folder = tempfile::Builder::new().prefix("rig").tempdir().expect("a temporary folder");
+        // Trust is kept by a folder's real path, and macOS's temporary folder is behind a link.
+        let root = dunce::canonicalize(folder.path()).unwrap();
+        let world = Self { root, claude, plugin_dirs: Vec::new(), _folder: folder };
+
+        let state = json!({
+            "hasCompletedOnboarding": true,
+            "hasSeenAutoDefaultNudge": true,
+            "customApiKeyResponses": { "approved": [KEY] },
+            "projects": { world.checkout().to_string_lossy().replace('\\', "/"): { "hasTrustDialogAccepted": true } },
+        });
+        let settings = json!({
+            "permissions": { "defaultMode": "acceptEdits", "allow": ["Bash", "Edit", "Monitor", "NotebookEdit", "Read", "Write"] },
+            "promptSuggestionEnabled": false,
+            "spinnerTipsEnabled": false,
+        });
+        let home = world.home();
+        world.write(home.join(".claude.json"), state.to_string());
+        world.write(home.join(".claude/settings.json"), settings.to_string());
+        world.write(home.join(".gitconfig"), "[user]\nname = Rig\nemail = rig@localhost\n");
+        fs::create_dir(world.root.join("tmp")).unwrap();
+
+        world.write("index.js", INDEX_JS);
+        world.write("app.js", "export const app = express();\n");
+        world.git(&["init", "--initial-branch=main"]);
+        world.git(&["add", "."]);
+        world.git(&["commit", "--message=Start"]);
+        world
+    }
+
+    /// Installs the plugin as a user does, from a marketplace's folder or git URL.
+    pub fn with_installed(self, marketplace: impl AsRef<OsStr>) -> Self {
+        Self::run(self.claude().args(["plugin", "marketplace", "add"]).arg(marketplace));
+        Self::run(self.claude().args(["plugin", "install", "collision-guard@collision-guard"]));
+        self
+    }
+
+    /// Has each chat load this folder or zip, inside those added before it.
+    pub fn with_plugin_dir(mut self, plugin: impl AsRef<Path>) -> Self {
+        self.plugin_dirs.push(std::path::absolute(plugin).unwrap());
+        self
+    }
+
+    /// The home folder.
+    pub fn home(&self) -> PathBuf {
+        self.root.join("home")
+    }
+
+    /// The checkout, in which chats start.
+    pub fn checkout(&self) -> PathBuf {
+        self.root.join("shop")
+    }
+
+    /// The text of a file; a relative path lies in the checkout.
+    #[track_caller]
+    pub fn read(&self, file: impl AsRef<Path>) -> String {
+        fs::read_to_string(self.checkout().join(file)).expect("the file can be read")
+    }
+
+    /// Writes a file and its folders, as a person's editor would.
+    pub fn write(&self, file: impl AsRef<Path>, content: impl AsRef<[u8]>) {
+        let path = self.checkout().join(file);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    /// Runs git in the checkout, and gives what it printed.
+    #[track_caller]
+    pub fn git(&self, args: &[&str]) -> String {
+        Self::run(self.command("git").args(args))
+    }
+
+    /// Runs a command that must succeed, and gives what it printed.
+    #[track_caller]
+    pub fn run(command: &mut Command) -> String {
+        let output = command.stdin(Stdio::null()).output().expect("the program starts");
+        let [printed, errors] =
+            [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+        assert!(output.status.success(), "{command:?} failed:\n{printed}{errors}");
+        printed.into()
+    }
+
+    /// A program that starts in the checkout and sees only this world's environment.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command
+            .current_dir(self.checkout())
+            .env_clear()
+            .envs(INHERITED.iter().filter_map(|name| Some((name, env::var_os(name)?))))
+            .envs(["HOME", "USERPROFILE"].map(|name| (name, self.home())))
+            .envs(
+                ["TMPDIR", "TEMP", "TMP", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"]
+                    .map(|name| (name, self.root.join("tmp"))),
+            )
+            // On Windows the home folder is the account's, whatever the environment says.
+            .env("COLLISION_GUARD_DIR", self.home().join(".claude/mods-data/collision-guard"))
+            .env("TERM", "xterm-256color")
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .env("ANTHROPIC_API_KEY", KEY)
+            .env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
+            .env("DISABLE_AUTOUPDATER", "1");
+        command
+    }
+
+    /// Claude Code, for its subcommands.
+    pub fn claude(&self) -> Command {
+        self.command(&self.claude)
+    }
+
+    /// An interactive chat whose first prompt has reached the model.
+    #[track_caller]
+    pub fn chat(&self, prompt: &str) -> Chat {
+        let mut chat = self.open(&[]);
+        chat.enter(prompt);
+        chat.request();
+        chat
+    }
+
+    /// An interactive chat with these arguments, waiting for its first prompt.
+    #[track_caller]
+    pub fn open(&self, args: &[&str]) -> Chat {
+        let chat = self.launch(args);
+        chat.see("shift+tab");
+        chat
+    }
+
+    /// An unattended `-p` chat.
+    pub fn headless(&self, prompt: &str) -> Chat {
+        self.launch(&["-p", prompt])
+    }
+
+    /// Claude Code with these arguments, in a terminal of the rig's.
+    pub fn launch(&self, args: &[&str]) -> Chat {
+        let screen = Screen::new();
+        let (mut command, model) = self.wire(screen.clone());
+        Chat::run(command.args(args), screen, model)
+    }
+
+    /// Claude Code and its model, for a caller that has a terminal of its own.
+    pub fn unstarted(&self) -> (Command, Model) {
+        self.wire(Screen::new())
+    }
+
+    fn wire(&self, screen: Screen) -> (Command, Model) {
+        let model = Model::listen(&self.checkout(), screen);
+        let mut command = self.claude();
+        command.env("ANTHROPIC_BASE_URL", model.url());
+        for plugin in &self.plugin_dirs {
+            command.arg("--plugin-dir").arg(plugin);
+        }
+        (command, model)
+    }
+}
