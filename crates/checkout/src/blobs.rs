@@ -28,7 +28,7 @@ impl Checkout {
         if layer == Layer::Worktree {
             return paths.iter().map(|path| Ok(on_disk(path)?)).collect();
         }
-        let mut found = self.objects(layer, paths, true)?;
+        let mut found = self.objects(tree_of(layer), paths, true)?;
         let mut unsure = Vec::new();
         for (path, object) in paths.iter().zip(&mut found) {
             if let (Some((id, Blob::Bytes(bytes))), Some(name)) = (object, self.name(path))
@@ -70,25 +70,26 @@ impl Checkout {
 
     /// Each file's blob in `layer`, by one process. The files on disk have none.
     pub fn blob_ids(&self, layer: Layer, paths: &[PathBuf]) -> Result<Vec<Option<Oid>>> {
-        let found = self.objects(layer, paths, false)?;
+        match layer {
+            Layer::Worktree => Ok(vec![None; paths.len()]),
+            _ => self.blob_ids_in(tree_of(layer), paths),
+        }
+    }
+
+    pub(crate) fn blob_ids_in(&self, tree: &str, paths: &[PathBuf]) -> Result<Vec<Option<Oid>>> {
+        let found = self.objects(tree, paths, false)?;
         Ok(found
             .into_iter()
             .map(|object| object.map(|(id, _)| id))
             .collect())
     }
 
-    fn objects(
-        &self,
-        layer: Layer,
+    fn objects(&self, tree: &str,
         paths: &[PathBuf],
         content: bool,
     ) -> Result<Vec<Option<(Oid, Blob)>>> {
-        let prefix: &[u8] = match layer {
-            Layer::Head if !paths.is_empty() => b"HEAD:",
-            Layer::Index if !paths.is_empty() => b":0:",
-            _ => return Ok(vec![None; paths.len()]),
-        };
-        let request = |path: &PathBuf| [prefix, &self.name(path).unwrap_or_default()].concat();
+        if paths.is_empty() { return Ok(Vec::new()); }
+        let request = |path: &PathBuf| [tree.as_bytes(), b":", &self.name(path).unwrap_or_default()].concat();
         let requests: Vec<_> = paths.iter().map(request).collect();
         let git = self.git().args([
             "cat-file",
@@ -101,6 +102,10 @@ impl Checkout {
                 .collect()
         })
     }
+}
+
+fn tree_of(layer: Layer) -> &'static str {
+ if layer == Layer::Head { "HEAD" } else { ":0" }
 }
 
 /// Feeds `cat-file`. Its `-z` needs git 2.38, so only names with a line end in them get it.

@@ -67,6 +67,8 @@ pub(crate) struct Git {
     command: Command,
     input: Vec<u8>,
     deadline: Instant,
+    /// Exit code 1 is git's "none found", and as a rule no error.
+    last_good_code: i32,
 }
 
 impl Git {
@@ -89,7 +91,7 @@ impl Git {
         }
         Git {
             command,
-            input: Vec::new(),
+            input: Vec::new(), last_good_code: 1,
             deadline,
         }
     }
@@ -116,7 +118,16 @@ impl Git {
         })
     }
 
-    /// Hands git's output to `read` as it comes. Exit code 1 is git's "none found", and no error.
+    /// All that git prints, or nothing if git says no. For questions that hold a user's words.
+    pub fn answer(mut self) -> Result<Option<Vec<u8>>> {
+        self.last_good_code = 0;
+        match self.bytes() {
+            Err(Error::Failed(_)) => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
+    /// Hands git's output to `read` as it comes.
     pub fn stream<T: Send + 'static>(
         mut self,
         read: impl FnOnce(&mut dyn BufRead) -> io::Result<T> + Send + 'static,
@@ -156,7 +167,7 @@ impl Git {
             return Err(Error::TimedOut);
         };
         let status = child.wait()?;
-        if let Some(0 | 1) = status.code() {
+        if status.code().is_some_and(|code| (0..=self.last_good_code).contains(&code)) {
             return Ok(value?);
         }
         let complaints = text(&complaints.unwrap_or_default());

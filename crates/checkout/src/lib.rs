@@ -1,6 +1,13 @@
 //! The one door to git. It only reads: no call here takes a lock or changes a repository.
 
+mod args;
 mod blobs;
+mod branches;
+mod changes;
+mod history;
+mod line;
+mod staging;
+mod stash;
 mod git;
 mod plan;
 mod reach;
@@ -10,6 +17,7 @@ mod survey;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+pub use args::{Invocation, parse};
 pub use blobs::{Blob, MAX_BLOB};
 use git::Git;
 pub use git::{Error, Result};

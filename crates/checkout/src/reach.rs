@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use shell::Step;
 
+use crate::line::Line;
 use crate::{Layer, Oid, Result};
 
 /// The work to look out for.
@@ -85,6 +86,11 @@ pub struct Reached {
 }
 
 /// What `steps` would do to the watched work, in their order.
-pub fn reach(_steps: &[Step], _watch: &Watch, _deadline: Instant) -> Result<Vec<Reach>> {
-    Ok(Vec::new())
+pub fn reach(steps: &[Step], watch: &Watch, deadline: Instant) -> Result<Vec<Reach>> {
+    let mut line = Line::new(*watch, deadline);
+    for (at, step) in steps.iter().enumerate() {
+        line.step = at;
+        line.take(step, 0)?;
+    }
+    Ok(line.found)
 }

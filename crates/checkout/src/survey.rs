@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use crate::git::{Git, os_text, records, text};
+use crate::git::{os_text, records, text};
 use crate::{Checkout, Layer, Oid, Result};
 
 /// Git tries every pathspec on every file, so a long list costs more than it saves.
@@ -71,7 +71,7 @@ impl Checkout {
 
     /// All uncommitted changes, by one `git status`.
     pub fn survey(&self) -> Result<Survey> {
-        self.status(self.git(), &[])
+        self.status(&[])
     }
 
     /// The uncommitted changes of these files and folders, by one `git status`. With no path in
@@ -81,7 +81,7 @@ impl Checkout {
         if names.is_empty() {
             return Ok(Survey::default());
         }
-        let mut survey = self.status(self.git(), &names)?;
+        let mut survey = self.status(&names)?;
         let wanted: HashSet<&Path> = paths.iter().map(PathBuf::as_path).collect();
         survey
             .dirty
@@ -90,8 +90,8 @@ impl Checkout {
     }
 
     /// Surveys at least the files called `names`.
-    pub(crate) fn status(&self, git: Git, names: &[Vec<u8>]) -> Result<Survey> {
-        let output = git
+    fn status(&self, names: &[Vec<u8>]) -> Result<Survey> {
+        let output = self.git()
             .args([
                 "--literal-pathspecs",
                 "status",
@@ -166,7 +166,7 @@ impl Checkout {
 }
 
 /// A few files and folders that hold all of `names`; none if that takes the whole checkout.
-pub(crate) fn cover(names: &[Vec<u8>]) -> BTreeSet<&[u8]> {
+fn cover(names: &[Vec<u8>]) -> BTreeSet<&[u8]> {
     let slashes = |name: &[u8]| name.iter().filter(|&&byte| byte == b'/').count();
     let mut cover: BTreeSet<&[u8]> = names.iter().map(Vec::as_slice).collect();
     while cover.len() > MAX_PATHSPECS && !cover.contains(&b""[..]) {
