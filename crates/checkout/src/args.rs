@@ -84,14 +84,18 @@ pub struct Invocation {
 pub fn parse(call: &GitCall) -> Option<Invocation> {
     let mut it = Invocation { cwd: call.cwd.clone(), ..Invocation::default() };
     for (name, value) in &call.env {
-        let option = format!("--{}", name.trim_start_matches("GIT_").to_lowercase().replace('_', "-"));
+        let option =
+            format!("--{}", name.trim_start_matches("GIT_").to_lowercase().replace('_', "-"));
         match name.as_str() {
             "GIT_DIR" => it.global("--git-dir", value),
             "GIT_WORK_TREE" => it.global(&option, value),
-            _ if name.ends_with("_PATHSPECS") && known(value).is_some_and(is_true) => it.matching.push(option),
+            _ if name.ends_with("_PATHSPECS") && known(value).is_some_and(is_true) => {
+                it.matching.push(option)
+            }
             _ if name.starts_with("GIT_CONFIG_KEY_") => {
                 let setting = variable(call, &name.replace("KEY", "VALUE")).and_then(known);
-                it.config.extend(known(value).map(str::to_lowercase).zip(setting.map(String::from)));
+                it.config
+                    .extend(known(value).map(str::to_lowercase).zip(setting.map(String::from)));
             }
             _ => {}
         }
@@ -101,7 +105,11 @@ pub fn parse(call: &GitCall) -> Option<Invocation> {
         let word = known(words.next()?)?;
         match (word, word.split_once('=')) {
             ("-h" | "--help" | "-v" | "--version" | "--exec-path", _) => return None,
-            ("-C" | "-c" | "--git-dir" | "--work-tree" | "--namespace" | "--config-env" | "--attr-source", _) => {
+            (
+                "-C" | "-c" | "--git-dir" | "--work-tree" | "--namespace" | "--config-env"
+                | "--attr-source",
+                _,
+            ) => {
                 it.global(word, words.next()?);
             }
             ("stage", _) => break "add".into(),
@@ -134,7 +142,9 @@ pub fn parse(call: &GitCall) -> Option<Invocation> {
 type Words<'a> = std::slice::Iter<'a, Word>;
 
 /// Each option's letter, its name, and `=`, `?` or nothing for its value.
-fn entries(table: &'static str) -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
+fn entries(
+    table: &'static str,
+) -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
     table.split_whitespace().map(|entry| {
         let (names, value) = entry.split_at(entry.find(['=', '?']).unwrap_or(entry.len()));
         let (letter, name) = names.split_once('|').unwrap_or((names, names));
@@ -158,11 +168,13 @@ impl Invocation {
     }
 
     fn long(&mut self, table: &'static str, text: &str, words: &mut Words) -> Option<()> {
-        let (given, attached) = text.split_once('=').map_or((text, None), |(name, value)| (name, Some(value)));
+        let (given, attached) =
+            text.split_once('=').map_or((text, None), |(name, value)| (name, Some(value)));
         let spellings = [Some((given, true)), given.strip_prefix("no-").map(|name| (name, false))];
         let mut fits = Vec::new();
         for (given, on) in spellings.into_iter().flatten() {
-            let fitting = entries(table).filter(|(_, name, _)| name.len() > 1 && name.starts_with(given));
+            let fitting =
+                entries(table).filter(|(_, name, _)| name.len() > 1 && name.starts_with(given));
             fits.extend(fitting.map(|(_, name, takes)| (name == given, name, takes, on)));
         }
         let (_, name, takes, on) = match (fits.iter().find(|(exact, ..)| *exact), &fits[..]) {
@@ -218,7 +230,12 @@ impl Invocation {
     }
 
     pub(crate) fn count(&self, name: &str) -> usize {
-        self.options.iter().rev().filter(|option| option.0 == name).take_while(|option| option.2).count()
+        self.options
+            .iter()
+            .rev()
+            .filter(|option| option.0 == name)
+            .take_while(|option| option.2)
+            .count()
     }
 
     /// The first operand, where that is a command of its own: `pop` in `git stash pop`.
@@ -256,8 +273,13 @@ pub(crate) fn unquote(name: &[u8]) -> Vec<u8> {
     loop {
         let (byte, used) = match *rest {
             [] => return plain,
-            [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', ..] => ((a & 7) << 6 | (b & 7) << 3 | c & 7, 4),
-            [b'\\', code, ..] => (b"abtnvfr".iter().position(|&known| known == code).map_or(code, |at| at as u8 + 7), 2),
+            [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', ..] => {
+                ((a & 7) << 6 | (b & 7) << 3 | c & 7, 4)
+            }
+            [b'\\', code, ..] => (
+                b"abtnvfr".iter().position(|&known| known == code).map_or(code, |at| at as u8 + 7),
+                2,
+            ),
             [byte, ..] => (byte, 1),
         };
         plain.push(byte);

@@ -45,9 +45,7 @@ impl Checkout {
                 std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), first)
             );
             let requests: Vec<_> = unsure.iter().map(|(request, _)| request.clone()).collect();
-            let git = self
-                .git()
-                .args(["cat-file", "--filters", &format!("--batch={header}")]);
+            let git = self.git().args(["cat-file", "--filters", &format!("--batch={header}")]);
             let output = batch(git, &requests).bytes()?;
             let header = header + "\n";
             let mut contents: Vec<Vec<u8>> = Vec::new();
@@ -62,10 +60,7 @@ impl Checkout {
                 *bytes = content;
             }
         }
-        Ok(found
-            .into_iter()
-            .map(|object| object.map_or(Blob::Absent, |(_, blob)| blob))
-            .collect())
+        Ok(found.into_iter().map(|object| object.map_or(Blob::Absent, |(_, blob)| blob)).collect())
     }
 
     /// Each file's blob in `layer`, by one process. The files on disk have none.
@@ -78,34 +73,30 @@ impl Checkout {
 
     pub(crate) fn blob_ids_in(&self, tree: &str, paths: &[PathBuf]) -> Result<Vec<Option<Oid>>> {
         let found = self.objects(tree, paths, false)?;
-        Ok(found
-            .into_iter()
-            .map(|object| object.map(|(id, _)| id))
-            .collect())
+        Ok(found.into_iter().map(|object| object.map(|(id, _)| id)).collect())
     }
 
-    fn objects(&self, tree: &str,
+    fn objects(
+        &self,
+        tree: &str,
         paths: &[PathBuf],
         content: bool,
     ) -> Result<Vec<Option<(Oid, Blob)>>> {
-        if paths.is_empty() { return Ok(Vec::new()); }
-        let request = |path: &PathBuf| [tree.as_bytes(), b":", &self.name(path).unwrap_or_default()].concat();
+        if paths.is_empty() {
+            return Ok(Vec::new());
+        }
+        let request =
+            |path: &PathBuf| [tree.as_bytes(), b":", &self.name(path).unwrap_or_default()].concat();
         let requests: Vec<_> = paths.iter().map(request).collect();
-        let git = self.git().args([
-            "cat-file",
-            if content { "--batch" } else { "--batch-check" },
-        ]);
+        let git = self.git().args(["cat-file", if content { "--batch" } else { "--batch-check" }]);
         batch(git, &requests).stream(move |output| {
-            requests
-                .iter()
-                .map(|request| next_object(output, request, content))
-                .collect()
+            requests.iter().map(|request| next_object(output, request, content)).collect()
         })
     }
 }
 
 fn tree_of(layer: Layer) -> &'static str {
- if layer == Layer::Head { "HEAD" } else { ":0" }
+    if layer == Layer::Head { "HEAD" } else { ":0" }
 }
 
 /// Feeds `cat-file`. Its `-z` needs git 2.38, so only names with a line end in them get it.
@@ -156,14 +147,8 @@ fn on_disk(path: &Path) -> io::Result<Blob> {
         return Ok(Blob::Absent);
     }
     let mut bytes = Vec::new();
-    let size = File::open(path)?
-        .take(MAX_BLOB + 1)
-        .read_to_end(&mut bytes)?;
-    Ok(if size as u64 > MAX_BLOB {
-        Blob::TooLarge
-    } else {
-        Blob::Bytes(bytes)
-    })
+    let size = File::open(path)?.take(MAX_BLOB + 1).read_to_end(&mut bytes)?;
+    Ok(if size as u64 > MAX_BLOB { Blob::TooLarge } else { Blob::Bytes(bytes) })
 }
 
 /// Git only ever adds carriage returns on the way to disk, so a file that has none settles it.

@@ -37,11 +37,19 @@ impl Run<'_, '_> {
             (Some(Word::Unknown), None) => false,
             (Some(first @ Word::Known(name)), None) => {
                 let is_path = || {
-                    name.starts_with(':') || name.contains(['*', '?', '['])
+                    name.starts_with(':')
+                        || name.contains(['*', '?', '['])
                         || self.cwd.join(name).symlink_metadata().is_ok()
-                        || self.line.watch.files.iter().any(|file| file.starts_with(self.cwd.join(name)))
+                        || self
+                            .line
+                            .watch
+                            .files
+                            .iter()
+                            .any(|file| file.starts_with(self.cwd.join(name)))
                 };
-                name == "-" || self.exists(&self.state.refs.tip(first))? || it.operands.len() == 1 && !is_path()
+                name == "-"
+                    || self.exists(&self.state.refs.tip(first))?
+                    || it.operands.len() == 1 && !is_path()
             }
             (Some(_), None) => true,
         };
@@ -65,7 +73,10 @@ impl Run<'_, '_> {
         let mut name = target.and_then(known).map(String::from);
         if name.as_deref().is_some_and(|name| listed("- @{-1}", name)) {
             name = match self.state.refs.previous.clone() {
-                None => self.ask(&["rev-parse", "--abbrev-ref", "@{-1}"])?.filter(|name| !name.is_empty()).or(Some("@{-1}".into())),
+                None => self
+                    .ask(&["rev-parse", "--abbrev-ref", "@{-1}"])?
+                    .filter(|name| !name.is_empty())
+                    .or(Some("@{-1}".into())),
                 previous => previous,
             };
         }
@@ -73,10 +84,16 @@ impl Run<'_, '_> {
         let (name, head) = (name.as_deref(), self.state.refs.head.clone());
         let start = || target.as_ref().map_or(Ok(Some(head.clone())), |word| self.verify(word));
         let resets = it.has("B force-create");
-        let tracked = name.filter(|_| it.flag("track").is_some()).and_then(|name| name.split_once('/'));
-        let new = it.value("b B create force-create orphan").map(known).or(tracked.map(|(_, name)| Some(name)));
+        let tracked =
+            name.filter(|_| it.flag("track").is_some()).and_then(|name| name.split_once('/'));
+        let new = it
+            .value("b B create force-create orphan")
+            .map(known)
+            .or(tracked.map(|(_, name)| Some(name)));
         let current = self.state.refs.branch.clone();
-        let stays = new.is_none() && !it.has("detach") && (target.is_none() || name.is_some_and(|name| listed("HEAD @", name)));
+        let stays = new.is_none()
+            && !it.has("detach")
+            && (target.is_none() || name.is_some_and(|name| listed("HEAD @", name)));
         let (branch, tip) = match (new, name) {
             _ if stays && it.verb == "switch" => return Ok(()),
             _ if stays => (current.as_deref(), Some(head.clone())),
@@ -84,7 +101,9 @@ impl Run<'_, '_> {
             (Some(new), _) => (new, start()?),
             (None, Some(name)) if !it.has("detach") => match self.branch_tip(name)? {
                 Some(tip) => (Some(name), Some(tip)),
-                None if self.exists(&self.state.refs.tip(&Word::Known(name.into())))? => (None, start()?.filter(|_| it.verb != "switch")),
+                None if self.exists(&self.state.refs.tip(&Word::Known(name.into())))? => {
+                    (None, start()?.filter(|_| it.verb != "switch"))
+                }
                 None => (Some(name), self.guess(name)?),
             },
             (None, _) => (None, start()?),
@@ -92,7 +111,10 @@ impl Run<'_, '_> {
         let Some(tip) = tip else {
             return Ok(());
         };
-        if branch != current.as_deref() && !it.has("ignore-other-worktrees") && branch.is_some_and(|name| self.is_elsewhere(name)) {
+        if branch != current.as_deref()
+            && !it.has("ignore-other-worktrees")
+            && branch.is_some_and(|name| self.is_elsewhere(name))
+        {
             return Ok(());
         }
         if it.has("force discard-changes") {
@@ -118,9 +140,15 @@ impl Run<'_, '_> {
 
     /// The remote's branch that git would make a local `name` from. An earlier step may fetch one.
     fn guess(&self, name: &str) -> Result<Option<Tip>> {
-        let found = self.ask(&["for-each-ref", "--format=%(objectname)", &format!("refs/remotes/*/{name}")])?;
+        let found = self.ask(&[
+            "for-each-ref",
+            "--format=%(objectname)",
+            &format!("refs/remotes/*/{name}"),
+        ])?;
         let tip = found.as_deref().and_then(|ids| ids.lines().next()).map(Tip::at);
-        Ok(tip.or((!self.line.fresh).then(Tip::default)).filter(|_| self.it.flag("guess") != Some(false)))
+        Ok(tip
+            .or((!self.line.fresh).then(Tip::default))
+            .filter(|_| self.it.flag("guess") != Some(false)))
     }
 
     /// `git symbolic-ref HEAD <branch>`, and `git bisect start <bad> <good>`, which detaches HEAD.
@@ -140,7 +168,8 @@ impl Run<'_, '_> {
     pub fn branch(&mut self) -> Result<()> {
         let it = self.it;
         let current = self.state.refs.branch.clone();
-        let is_free = |run: &Self, name: &str| Some(name) != current.as_deref() && !run.is_elsewhere(name);
+        let is_free =
+            |run: &Self, name: &str| Some(name) != current.as_deref() && !run.is_elsewhere(name);
         if it.has("remotes list") {
             return Ok(());
         }
@@ -159,7 +188,8 @@ impl Run<'_, '_> {
             ([from, Word::Known(name)], true) | ([Word::Known(name), from], false) => (name, from),
             _ => return Ok(()),
         };
-        let renames_current = it.has("move M") && (*from == head || known(from) == current.as_deref());
+        let renames_current =
+            it.has("move M") && (*from == head || known(from) == current.as_deref());
         if !is_free(self, name) || !renames_current && self.line.watch.commits.is_empty() {
             return Ok(());
         }
@@ -176,8 +206,13 @@ impl Run<'_, '_> {
 
     /// The repository's linked worktrees, each with its git folder.
     fn linked(&self) -> Vec<(PathBuf, PathBuf)> {
-        let entries = fs::read_dir(self.checkout.common_dir().join("worktrees")).into_iter().flatten().flatten();
-        let with_root = |git_dir: PathBuf| Some((real(git_dir.join(line_of(&git_dir.join("gitdir"))?).parent()?), git_dir));
+        let entries = fs::read_dir(self.checkout.common_dir().join("worktrees"))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let with_root = |git_dir: PathBuf| {
+            Some((real(git_dir.join(line_of(&git_dir.join("gitdir"))?).parent()?), git_dir))
+        };
         entries.map(|entry| entry.path()).filter_map(with_root).collect()
     }
 
@@ -186,7 +221,9 @@ impl Run<'_, '_> {
         let (own, common) = (self.checkout.git_dir(), self.checkout.common_dir());
         let main = common.ends_with(".git").then_some(common);
         let mut git_dirs = self.linked().into_iter().map(|(_, git_dir)| git_dir).chain(main);
-        self.line.fresh && git_dirs.any(|git_dir| git_dir != own && branch_in(&git_dir).as_deref() == Some(branch))
+        self.line.fresh
+            && git_dirs
+                .any(|git_dir| git_dir != own && branch_in(&git_dir).as_deref() == Some(branch))
     }
 
     pub fn worktree(&mut self) -> Result<()> {
@@ -208,7 +245,11 @@ impl Run<'_, '_> {
             && (force < 2 && git_dir.join("locked").exists()
                 || force == 0
                     && self.it.subcommand() == Some("remove")
-                    && !Checkout::at(root).until(self.line.deadline).survey_of(self.line.watch.files)?.dirty.is_empty());
+                    && !Checkout::at(root)
+                        .until(self.line.deadline)
+                        .survey_of(self.line.watch.files)?
+                        .dirty
+                        .is_empty());
         if !spared {
             self.report(What::RemoveWorktree(root.clone()));
         }

@@ -62,7 +62,11 @@ impl Change {
         let (older, newer) = (a.min(b), a.max(b));
         let staged = self.was.staged && older == Layer::Head;
         let unstaged = self.was.unstaged && newer == Layer::Worktree;
-        (a != b && (staged || unstaged)).then(|| Reached { path: self.was.path.clone(), older, newer })
+        (a != b && (staged || unstaged)).then(|| Reached {
+            path: self.was.path.clone(),
+            older,
+            newer,
+        })
     }
 }
 
@@ -100,7 +104,8 @@ impl Run<'_, '_> {
     pub fn all(&mut self, ignored: bool) -> Result<Picked> {
         if self.state.changes.is_none() {
             let survey = self.checkout.survey_of(&self.watched().cloned().collect::<Vec<_>>())?;
-            self.state.changes = Some(survey.dirty.into_iter().map(|was| Change::new(was, false)).collect());
+            self.state.changes =
+                Some(survey.dirty.into_iter().map(|was| Change::new(was, false)).collect());
         }
         if ignored && !std::mem::replace(&mut self.state.has_ignored, true) {
             let present: Vec<_> = self.watched().filter(|file| file.is_file()).cloned().collect();
@@ -110,7 +115,9 @@ impl Run<'_, '_> {
             }
         }
         let all = 0..self.state.changes.as_ref().map_or(0, Vec::len);
-        Ok(self.only(&all.collect::<Picked>(), |change| ignored || !change.ignored || change.is_in(self.index)))
+        Ok(self.only(&all.collect::<Picked>(), |change| {
+            ignored || !change.ignored || change.is_in(self.index)
+        }))
     }
 
     /// The changes of files that HEAD or the index holds.
@@ -132,10 +139,16 @@ impl Run<'_, '_> {
     }
 
     /// Those of `picked` that pass `keep`, given each one's blob in `tip`.
-    pub fn against(&self, tip: &Tip, picked: &[usize], keep: impl Fn(&Change, Option<&String>) -> bool) -> Result<Picked> {
+    pub fn against(
+        &self,
+        tip: &Tip,
+        picked: &[usize],
+        keep: impl Fn(&Change, Option<&String>) -> bool,
+    ) -> Result<Picked> {
         let ids = match tip.rev.as_deref().filter(|&rev| rev != "HEAD") {
             Some(rev) => {
-                let paths: Vec<_> = picked.iter().map(|&at| self.change(at).was.path.clone()).collect();
+                let paths: Vec<_> =
+                    picked.iter().map(|&at| self.change(at).was.path.clone()).collect();
                 self.checkout.blob_ids_in(rev, &paths)?
             }
             None => picked.iter().map(|&at| self.change(at).was.head.clone()).collect(),
@@ -151,7 +164,8 @@ impl Run<'_, '_> {
         };
         let list = known(file).and_then(|name| {
             let file = self.it.cwd.join(name);
-            let stale = self.line.scripted || self.line.written.iter().any(|path| real(path) == real(&file));
+            let stale = self.line.scripted
+                || self.line.written.iter().any(|path| real(path) == real(&file));
             match name {
                 "-" => self.call.stdin.clone(),
                 _ if stale || !file.is_file() => None,
@@ -160,8 +174,12 @@ impl Run<'_, '_> {
         });
         match list {
             None => vec![Word::Unknown],
-            Some(list) if self.it.has("pathspec-file-nul") => records(list.as_bytes()).map(text).map(Word::Known).collect(),
-            Some(list) => list.lines().map(|line| Word::Known(text(&unquote(line.as_bytes())))).collect(),
+            Some(list) if self.it.has("pathspec-file-nul") => {
+                records(list.as_bytes()).map(text).map(Word::Known).collect()
+            }
+            Some(list) => {
+                list.lines().map(|line| Word::Known(text(&unquote(line.as_bytes())))).collect()
+            }
         }
     }
 
@@ -174,7 +192,11 @@ impl Run<'_, '_> {
     pub fn locate(&self, spec: &str) -> PathBuf {
         let path = self.cwd.join(spec);
         match (path.parent(), path.file_name()) {
-            (Some(folder), Some(name)) if path.is_symlink() && path.starts_with(self.checkout.root()) => real(folder).join(name),
+            (Some(folder), Some(name))
+                if path.is_symlink() && path.starts_with(self.checkout.root()) =>
+            {
+                real(folder).join(name)
+            }
             _ => real(&path),
         }
     }
@@ -194,17 +216,23 @@ impl Run<'_, '_> {
             modes => modes == ["--literal-pathspecs"],
         };
         let all_plain = specs.iter().all(is_plain);
-        let named: HashSet<_> = specs.iter().copied().filter(is_plain).map(|spec| self.locate(spec)).collect();
+        let named: HashSet<_> =
+            specs.iter().copied().filter(is_plain).map(|spec| self.locate(spec)).collect();
         if specs.contains(&"") || named.iter().any(|path| !path.starts_with(self.checkout.root())) {
             return Ok(Vec::new());
         }
         let moves = self.line.moves.clone();
         let moved = |file: &Path| {
-            let follow = |at: PathBuf, (from, to): &(PathBuf, PathBuf)| at.strip_prefix(from).map(|rest| to.join(rest)).unwrap_or(at.clone());
+            let follow = |at: PathBuf, (from, to): &(PathBuf, PathBuf)| {
+                at.strip_prefix(from).map(|rest| to.join(rest)).unwrap_or(at.clone())
+            };
             Some(moves.iter().fold(file.into(), follow)).filter(|now| now != file)
         };
         let within = |file: &Path| file.ancestors().any(|path| named.contains(path));
-        let is_named = |file: &Path| within(file) || !moves.is_empty() && moved(file).is_some_and(|now| !all_plain || within(&now));
+        let is_named = |file: &Path| {
+            within(file)
+                || !moves.is_empty() && moved(file).is_some_and(|now| !all_plain || within(&now))
+        };
         if all_plain && !self.line.watch.files.iter().any(|file| is_named(file)) {
             return Ok(Vec::new());
         }
@@ -223,24 +251,44 @@ impl Run<'_, '_> {
             any(|change| change.was.staged && change.was.index.is_none(), "--with-tree=HEAD"),
         ];
         let list = self.matcher().args(["ls-files", "-z", "--full-name", "--cached"]);
-        let list = list.args(options.iter().flatten()).args(["--"]).args(&specs).answer()?.unwrap_or_default();
+        let list = list
+            .args(options.iter().flatten())
+            .args(["--"])
+            .args(&specs)
+            .answer()?
+            .unwrap_or_default();
         let list: HashSet<_> = records(&list).collect();
-        let is_listed = |file: &Path| self.checkout.name(file).is_some_and(|name| list.contains(&name[..]));
-        Ok(self.only(&all, |change| is_listed(&change.was.path) || moved(&change.was.path).is_some()))
+        let is_listed =
+            |file: &Path| self.checkout.name(file).is_some_and(|name| list.contains(&name[..]));
+        Ok(self
+            .only(&all, |change| is_listed(&change.was.path) || moved(&change.was.path).is_some()))
     }
 
     /// As `select`, for commands that give up if one pathspec matches nothing that is in the
     /// index or in `tree`. For `add`, what is on disk will do as well.
-    pub fn select_strictly(&mut self, specs: &[Word], tree: Option<&str>, ignored: bool) -> Result<Picked> {
+    pub fn select_strictly(
+        &mut self,
+        specs: &[Word],
+        tree: Option<&str>,
+        ignored: bool,
+    ) -> Result<Picked> {
         let picked = self.select(specs, ignored)?;
         let mut doubtful = self.spelled(specs).unwrap_or_default();
-        if picked.is_empty() || !self.line.fresh || self.index != Slot::Index || !(2..=MAX_PATHSPECS).contains(&doubtful.len()) {
+        if picked.is_empty()
+            || !self.line.fresh
+            || self.index != Slot::Index
+            || !(2..=MAX_PATHSPECS).contains(&doubtful.len())
+        {
             return Ok(picked);
         }
         let adding = self.it.verb == "add";
-        doubtful.retain(|spec| !(spec.starts_with(':') || adding && self.cwd.join(spec).symlink_metadata().is_ok()));
+        doubtful.retain(|spec| {
+            !(spec.starts_with(':') || adding && self.cwd.join(spec).symlink_metadata().is_ok())
+        });
         let check = self.matcher().args(["ls-files", "--error-unmatch", "--cached"]);
-        let check = check.args(adding.then_some("--others")).args(tree.map(|tree| format!("--with-tree={tree}")));
+        let check = check
+            .args(adding.then_some("--others"))
+            .args(tree.map(|tree| format!("--with-tree={tree}")));
         let matched = doubtful.is_empty() || check.args(["--"]).args(&doubtful).answer()?.is_some();
         Ok(if matched { picked } else { Vec::new() })
     }
@@ -307,8 +355,14 @@ impl Run<'_, '_> {
     /// false, if a file has both.
     pub fn wipe_staged(&mut self) -> Result<bool> {
         let tracked = self.tracked()?;
-        let staged = self.only(&tracked, |change| change.differs(Slot::Head, self.index) || change.is_unmerged());
-        let both = self.any(&staged, |change| change.differs(self.index, self.work) && !change.is_unmerged() && change.is_in(self.work));
+        let staged = self.only(&tracked, |change| {
+            change.differs(Slot::Head, self.index) || change.is_unmerged()
+        });
+        let both = self.any(&staged, |change| {
+            change.differs(self.index, self.work)
+                && !change.is_unmerged()
+                && change.is_in(self.work)
+        });
         if !both {
             self.wipe(Action::Discard, &staged);
         }
@@ -320,7 +374,10 @@ impl Run<'_, '_> {
         let all = self.all(false)?;
         // Git does not mind a file that is merely gone from disk.
         let dirty = self.only(&all, |change| self.is_dirty(change) && change.is_in(self.work));
-        self.against(tip, &dirty, |change, blob| blob != change.was.head.as_ref() && (blob.is_none() || blob != change.was.index.as_ref()))
+        self.against(tip, &dirty, |change, blob| {
+            blob != change.was.head.as_ref()
+                && (blob.is_none() || blob != change.was.index.as_ref())
+        })
     }
 
     pub fn sweep(&mut self) {

@@ -45,12 +45,8 @@ impl From<io::Error> for Error {
 
 /// The inherited `GIT_*` variables that say how git is set up. The others would point it at
 /// another repository or change how it reads paths.
-const INHERITED: [&str; 4] = [
-    "GIT_CONFIG_",
-    "GIT_EXEC_PATH",
-    "GIT_ATTR_NOSYSTEM",
-    "GIT_DISCOVERY_",
-];
+const INHERITED: [&str; 4] =
+    ["GIT_CONFIG_", "GIT_EXEC_PATH", "GIT_ATTR_NOSYSTEM", "GIT_DISCOVERY_"];
 
 const HARMLESS: [(&str, &str); 6] = [
     ("GIT_OPTIONAL_LOCKS", "0"),
@@ -89,11 +85,7 @@ impl Git {
             const CREATE_NO_WINDOW: u32 = 0x0800_0000;
             std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NO_WINDOW);
         }
-        Git {
-            command,
-            input: Vec::new(), last_good_code: 1,
-            deadline,
-        }
+        Git { command, input: Vec::new(), last_good_code: 1, deadline }
     }
 
     pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
@@ -135,10 +127,7 @@ impl Git {
         if Instant::now() >= self.deadline {
             return Err(Error::TimedOut);
         }
-        self.command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
+        self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = self.command.spawn().map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => Error::Missing,
             _ => error.into(),
@@ -157,8 +146,7 @@ impl Git {
         });
         thread::spawn(move || {
             let value = read(&mut BufReader::new(stdout));
-            done.send((value, complaints.join().ok().and_then(io::Result::ok)))
-                .ok()
+            done.send((value, complaints.join().ok().and_then(io::Result::ok))).ok()
         });
         let left = self.deadline.saturating_duration_since(Instant::now());
         let Ok((value, complaints)) = answer.recv_timeout(left) else {
@@ -171,21 +159,15 @@ impl Git {
             return Ok(value?);
         }
         let complaints = text(&complaints.unwrap_or_default());
-        let reason = complaints
-            .lines()
-            .find_map(|line| line.strip_prefix("fatal: "));
+        let reason = complaints.lines().find_map(|line| line.strip_prefix("fatal: "));
         let reason = reason.or(complaints.lines().next());
-        Err(Error::Failed(
-            reason.map_or(status.to_string(), String::from),
-        ))
+        Err(Error::Failed(reason.map_or(status.to_string(), String::from)))
     }
 }
 
 /// The records of `-z` output.
 pub(crate) fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
-    output
-        .split(|&byte| byte == 0)
-        .filter(|record| !record.is_empty())
+    output.split(|&byte| byte == 0).filter(|record| !record.is_empty())
 }
 
 pub(crate) fn text(bytes: &[u8]) -> String {

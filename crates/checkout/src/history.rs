@@ -55,11 +55,15 @@ impl Refs {
         };
         let (name, suffix) = rev.split_at(rev.find(['~', '^']).unwrap_or(rev.len()));
         let base = if listed("HEAD @", name) { Some(&self.head) } else { self.moved.get(name) };
-        let steps = suffix.split(['~', '^']).skip(1).map(|count| if count.is_empty() { Some(1) } else { count.parse::<u16>().ok().map(usize::from) });
+        let steps = suffix.split(['~', '^']).skip(1).map(|count| {
+            if count.is_empty() { Some(1) } else { count.parse::<u16>().ok().map(usize::from) }
+        });
         match (base, steps.sum::<Option<usize>>()) {
             (None, _) => Tip::at(rev),
             (Some(base), Some(steps)) if base.own > 0 => base.back(steps),
-            (Some(base), _) => Tip { rev: base.rev.as_ref().map(|rev| format!("{rev}{suffix}")), own: 0 },
+            (Some(base), _) => {
+                Tip { rev: base.rev.as_ref().map(|rev| format!("{rev}{suffix}")), own: 0 }
+            }
         }
     }
 
@@ -101,7 +105,9 @@ impl Run<'_, '_> {
 
     fn is_ancestor(&self, older: &Tip, newer: &Tip) -> Result<bool> {
         match (&older.rev, &newer.rev) {
-            (Some(a), Some(b)) if older.own == 0 => Ok(self.ask(&["merge-base", "--is-ancestor", a, b])?.is_some()),
+            (Some(a), Some(b)) if older.own == 0 => {
+                Ok(self.ask(&["merge-base", "--is-ancestor", a, b])?.is_some())
+            }
             _ => Ok(false),
         }
     }
@@ -109,15 +115,26 @@ impl Run<'_, '_> {
     /// Reports the watched commits that `old` holds and `kept` does not, as `branch` lets go of them.
     pub fn drop_commits(&mut self, branch: Option<&str>, old: &Tip, kept: &Tip) -> Result<()> {
         let watched = self.line.watch.commits;
-        let Some(old) = old.rev.as_deref().filter(|_| self.at_home && !watched.is_empty() && old.rev != kept.rev) else {
+        let Some(old) = old
+            .rev
+            .as_deref()
+            .filter(|_| self.at_home && !watched.is_empty() && old.rev != kept.rev)
+        else {
             return Ok(());
         };
         let list = |also_kept: &[&str]| -> Result<HashSet<Oid>> {
-            let args = [&["rev-list", "--ignore-missing", old, "--not"], kept.rev.as_deref().as_slice(), also_kept, &["--"]].concat();
+            let args = [
+                &["rev-list", "--ignore-missing", old, "--not"],
+                kept.rev.as_deref().as_slice(),
+                also_kept,
+                &["--"],
+            ]
+            .concat();
             Ok(self.ask(&args)?.unwrap_or_default().lines().map(String::from).collect())
         };
         let dropped = list(&[])?;
-        let mut commits: Vec<_> = watched.iter().filter(|id| dropped.contains(*id)).cloned().collect();
+        let mut commits: Vec<_> =
+            watched.iter().filter(|id| dropped.contains(*id)).cloned().collect();
         if commits.is_empty() {
             return Ok(());
         }
@@ -125,7 +142,8 @@ impl Run<'_, '_> {
         // its author works on: the one of the checkout where it was made.
         let orphans = list(&[&format!("--exclude={}", branch.unwrap_or("HEAD")), "--branches"])?;
         let shared = branch.is_some() && branch == self.checkout.branch().as_deref();
-        let made_here = if shared { self.checkout.since(&Mark::default()).commits } else { Vec::new() };
+        let made_here =
+            if shared { self.checkout.since(&Mark::default()).commits } else { Vec::new() };
         commits.retain(|id| orphans.contains(id) || made_here.contains(id));
         if !commits.is_empty() {
             self.report(What::Commits(commits));
@@ -137,7 +155,9 @@ impl Run<'_, '_> {
     pub fn move_branch(&mut self, branch: Option<&str>, new: Tip) -> Result<()> {
         let refs = &self.state.refs;
         let old = match branch.filter(|_| branch != refs.branch.as_deref()) {
-            Some(name) => refs.moved.get(name).cloned().unwrap_or(Tip::at(format!("refs/heads/{name}"))),
+            Some(name) => {
+                refs.moved.get(name).cloned().unwrap_or(Tip::at(format!("refs/heads/{name}")))
+            }
             None => refs.head.clone(),
         };
         self.drop_commits(branch, &old, &new)?;
@@ -169,7 +189,10 @@ impl Run<'_, '_> {
             _ => true,
         };
         let (commit, paths) = it.operands.split_at(names_commit.into());
-        let Some(tip) = commit.first().map_or(Ok(Some(self.state.refs.head.clone())), |word| self.verify(word))? else {
+        let Some(tip) = commit
+            .first()
+            .map_or(Ok(Some(self.state.refs.head.clone())), |word| self.verify(word))?
+        else {
             return Ok(());
         };
         let specs = self.pathspecs(paths);
@@ -195,7 +218,9 @@ impl Run<'_, '_> {
 
     fn blocks_reset(&mut self, tip: &Tip) -> Result<bool> {
         let in_the_way = self.in_the_way(tip)?;
-        Ok(self.any(&in_the_way, |change| self.it.has("keep") || change.differs(self.index, self.work)))
+        Ok(self.any(&in_the_way, |change| {
+            self.it.has("keep") || change.differs(self.index, self.work)
+        }))
     }
 
     pub fn update_ref(&mut self) -> Result<()> {
@@ -208,7 +233,9 @@ impl Run<'_, '_> {
         match (it.subcommand(), new) {
             (Some("refs/stash"), _) if it.has("d") => self.take_stashes(None),
             (Some("HEAD"), Some(new)) => self.move_head(new)?,
-            (Some(name), Some(new)) if name.starts_with("refs/heads/") => self.move_branch(name.strip_prefix("refs/heads/"), new)?,
+            (Some(name), Some(new)) if name.starts_with("refs/heads/") => {
+                self.move_branch(name.strip_prefix("refs/heads/"), new)?
+            }
             _ => {}
         }
         Ok(())
@@ -222,7 +249,11 @@ impl Run<'_, '_> {
         };
         if on {
             let tracked = self.tracked()?;
-            self.note(Action::Stash, &tracked, &[(Slot::Head, self.index), (self.index, self.work)]);
+            self.note(
+                Action::Stash,
+                &tracked,
+                &[(Slot::Head, self.index), (self.index, self.work)],
+            );
         }
         Ok(on)
     }
@@ -246,7 +277,9 @@ impl Run<'_, '_> {
         let branch = self.state.refs.branch.clone().unwrap_or_default();
         let rebases = match it.flag("rebase") {
             Some(on) => on && it.value("rebase").and_then(known).is_none_or(is_true),
-            None => self.enabled(&[&format!("branch.{branch}.rebase"), "pull.rebase"])? == Some(true),
+            None => {
+                self.enabled(&[&format!("branch.{branch}.rebase"), "pull.rebase"])? == Some(true)
+            }
         };
         if !rebases {
             return self.autostash(&["pull.autoStash", "merge.autoStash"]).map(drop);
@@ -292,19 +325,24 @@ impl Run<'_, '_> {
             return Ok(());
         }
         let onto = it.value("onto").map(|word| self.state.refs.tip(word));
-        if let Some(word) = it.operands.get(usize::from(!it.has("root"))).filter(|word| known(word) != Some("HEAD")) {
+        if let Some(word) =
+            it.operands.get(usize::from(!it.has("root"))).filter(|word| known(word) != Some("HEAD"))
+        {
             let tip = self.state.refs.tip(word);
             self.go(known(word), known(word), tip);
         }
         let editor = variable(self.call, "GIT_SEQUENCE_EDITOR").and_then(known);
-        let edited = it.has("interactive") && !editor.is_some_and(|editor| listed(": true cat", editor));
+        let edited =
+            it.has("interactive") && !editor.is_some_and(|editor| listed(": true cat", editor));
         let forced = edited
             || it.flag("ff") == Some(false)
             || it.has("force-rebase autosquash signoff reset-author-date ignore-date committer-date-is-author-date")
             || it.value("exec").and_then(known).is_some_and(|command| command.contains("--amend"));
         let head = self.state.refs.head.clone();
         let same_base = match &onto {
-            Some(onto) => self.is_ancestor(onto, &upstream)? && self.is_ancestor(&upstream, onto)?,
+            Some(onto) => {
+                self.is_ancestor(onto, &upstream)? && self.is_ancestor(&upstream, onto)?
+            }
             None => true,
         };
         if !forced && same_base && (it.has("keep-base") || self.is_ancestor(&upstream, &head)?) {

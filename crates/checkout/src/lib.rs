@@ -4,14 +4,14 @@ mod args;
 mod blobs;
 mod branches;
 mod changes;
+mod git;
 mod history;
 mod line;
-mod staging;
-mod stash;
-mod git;
 mod plan;
 mod reach;
 mod refs;
+mod staging;
+mod stash;
 mod survey;
 
 use std::path::{Path, PathBuf};
@@ -21,7 +21,7 @@ pub use args::{Invocation, parse};
 pub use blobs::{Blob, MAX_BLOB};
 use git::Git;
 pub use git::{Error, Result};
-pub use plan::{Plan, plan};
+pub use plan::{Disk, Plan, plan, writes};
 pub use reach::{Action, Reach, Reached, Watch, What, reach};
 pub use refs::{Mark, Since};
 pub use survey::{Dirty, Survey};
@@ -50,18 +50,12 @@ pub struct Checkout {
 impl Checkout {
     /// The checkout whose top folder is `root`. Each run of git gets 8 seconds.
     pub fn at(root: &Path) -> Self {
-        Checkout {
-            root: root.into(),
-            deadline: None,
-        }
+        Checkout { root: root.into(), deadline: None }
     }
 
     /// Ends every run of git at `deadline`.
     pub fn until(self, deadline: Instant) -> Self {
-        Checkout {
-            deadline: Some(deadline),
-            ..self
-        }
+        Checkout { deadline: Some(deadline), ..self }
     }
 
     /// Its top folder.
@@ -70,21 +64,14 @@ impl Checkout {
     }
 
     fn git(&self) -> Git {
-        let deadline = self
-            .deadline
-            .unwrap_or_else(|| Instant::now() + Duration::from_secs(8));
+        let deadline = self.deadline.unwrap_or_else(|| Instant::now() + Duration::from_secs(8));
         Git::new(&self.root, deadline)
     }
 
     /// Git's name for `path`, if that lies in this checkout.
     fn name(&self, path: &Path) -> Option<Vec<u8>> {
         let parts = path.strip_prefix(&self.root).ok()?.iter();
-        Some(
-            parts
-                .map(|part| part.as_encoded_bytes())
-                .collect::<Vec<_>>()
-                .join(&b'/'),
-        )
+        Some(parts.map(|part| part.as_encoded_bytes()).collect::<Vec<_>>().join(&b'/'))
     }
 
     /// The path that git calls `name`.

@@ -11,6 +11,7 @@ use crate::args::{Invocation, is_true, known, listed, parse, variable};
 use crate::changes::{Change, Slot};
 use crate::git::{records, text};
 use crate::history::Refs;
+use crate::plan::Disk;
 use crate::refs::{follow, line_of};
 use crate::stash::Entry;
 use crate::{Checkout, Reach, Result, Watch, What};
@@ -124,20 +125,26 @@ impl<'w> Line<'w> {
         if !cwd.is_dir() || self.born.iter().any(|folder| cwd.starts_with(folder)) {
             return Ok(());
         }
-        let given = |folder: &Option<PathBuf>| folder.as_ref().map(|folder| real(&cwd.join(folder)));
+        let given =
+            |folder: &Option<PathBuf>| folder.as_ref().map(|folder| real(&cwd.join(folder)));
         let git_dir = given(&it.git_dir);
         let home = git_dir.as_deref().map_or_else(|| checkout_of(&cwd), owner);
         let tree = given(&it.work_tree).or(git_dir.map(|_| cwd.clone())).or(home.clone());
         let Some(tree) = tree else {
             return Ok(());
         };
-        let away = (home.as_ref() != Some(&tree) && tree.join(".git").exists()).then(|| tree.clone());
+        let away =
+            (home.as_ref() != Some(&tree) && tree.join(".git").exists()).then(|| tree.clone());
         for (root, at_home) in [(home, true), (away, false)] {
             let Some(root) = root else { continue };
             let checkout = Checkout::at(&root).until(self.deadline);
             let shared = |file: &str| real(&root.join(file)) == checkout.git_dir().join("index");
-            let private = variable(call, "GIT_INDEX_FILE").is_some_and(|file| !known(file).is_some_and(shared));
-            let mut state = self.states.remove(&root).unwrap_or_else(|| State { refs: Refs::of(&checkout), ..State::default() });
+            let private = variable(call, "GIT_INDEX_FILE")
+                .is_some_and(|file| !known(file).is_some_and(shared));
+            let mut state = self
+                .states
+                .remove(&root)
+                .unwrap_or_else(|| State { refs: Refs::of(&checkout), ..State::default() });
             let alias = Run {
                 cwd: root.join(cwd.strip_prefix(&tree).unwrap_or(Path::new(""))),
                 index: if private || !at_home { Slot::OtherIndex } else { Slot::Index },
@@ -152,7 +159,9 @@ impl<'w> Line<'w> {
             .judge()?;
             self.states.insert(root.clone(), state);
             if let Some(alias) = alias.filter(|_| depth < MAX_ALIASES) {
-                return expand(&alias, call, it, &root).iter().try_for_each(|step| self.take(step, depth + 1));
+                return expand(&alias, call, it, &root)
+                    .iter()
+                    .try_for_each(|step| self.take(step, depth + 1));
             }
         }
         Ok(())
@@ -162,7 +171,8 @@ impl<'w> Line<'w> {
 /// The checkout whose git folder this is.
 fn owner(git_dir: &Path) -> Option<PathBuf> {
     let git_dir = follow(git_dir);
-    let dot_git = line_of(&git_dir.join("gitdir")).map_or(git_dir.clone(), |path| real(&git_dir.join(path)));
+    let dot_git =
+        line_of(&git_dir.join("gitdir")).map_or(git_dir.clone(), |path| real(&git_dir.join(path)));
     Some(dot_git.parent().filter(|_| dot_git.ends_with(".git"))?.into())
 }
 
@@ -170,9 +180,13 @@ fn owner(git_dir: &Path) -> Option<PathBuf> {
 fn expand(alias: &str, call: &GitCall, it: &Invocation, root: &Path) -> Vec<Step> {
     let (globals, rest) = (&call.args[..it.verb_at], &call.args[it.verb_at + 1..]);
     if let Some(script) = alias.strip_prefix('!') {
-        let quoted = rest.iter().map(|word| known(word).map_or("$unknown".into(), |text| shell::quote(text).to_string()));
+        let quoted = rest.iter().map(|word| {
+            known(word).map_or("$unknown".into(), |text| shell::quote(text).to_string())
+        });
         let arguments = quoted.collect::<Vec<_>>().join(" ");
-        return READ(&format!("set -- {arguments}; {script} {arguments}"), root);
+        let start = shell::Start { cwd: root, home: None };
+        return shell::read(&format!("{script} {arguments}"), shell::Dialect::Posix, &start, &Disk)
+            .steps;
     }
     // Git parts an alias at spaces and minds quotes, but expands nothing.
     let (mut words, mut quote) = (vec![String::new()], None);
@@ -187,7 +201,8 @@ fn expand(alias: &str, call: &GitCall, it: &Invocation, root: &Path) -> Vec<Step
             _ => words[last].push(letter),
         }
     }
-    let words: Vec<_> = words.into_iter().filter(|word| !word.is_empty()).map(Word::Known).collect();
+    let words: Vec<_> =
+        words.into_iter().filter(|word| !word.is_empty()).map(Word::Known).collect();
     vec![Step::Git(GitCall { args: [globals, &words, rest].concat(), ..call.clone() })]
 }
 
@@ -197,12 +212,20 @@ impl Run<'_, '_> {
         let verb = self.it.verb.as_str();
         // These two can delete other checkouts than their own.
         let wide = listed("worktree clean", verb);
-        if !wide && self.line.watch.commits.is_empty() && !self.holds_files() && !self.holds_stashes() {
+        if !wide
+            && self.line.watch.commits.is_empty()
+            && !self.holds_files()
+            && !self.holds_stashes()
+        {
             return Ok(None);
         }
         match verb {
             "add" => self.add(),
-            "am" | "cherry-pick" | "merge" | "rebase" | "revert" if self.it.has("abort skip continue resolved") => self.resume(),
+            "am" | "cherry-pick" | "merge" | "rebase" | "revert"
+                if self.it.has("abort skip continue resolved") =>
+            {
+                self.resume()
+            }
             "bisect" | "symbolic-ref" => self.repoint(),
             "branch" => self.branch(),
             "checkout" => self.checkout(),
@@ -237,7 +260,8 @@ impl Run<'_, '_> {
                 "file" => "-F",
                 _ => continue,
             };
-            let value = value.as_ref().and_then(known).filter(|&value| (option, value) != ("-F", "-"));
+            let value =
+                value.as_ref().and_then(known).filter(|&value| (option, value) != ("-F", "-"));
             message.extend([Some(option.to_string()), value.map(String::from)]);
         }
         self.line.found.push(Reach {
@@ -260,7 +284,8 @@ impl Run<'_, '_> {
             });
             self.state.config = Some(pairs.collect());
         }
-        let mut all = self.state.config.iter().flatten().chain(&self.line.config).chain(&self.it.config);
+        let mut all =
+            self.state.config.iter().flatten().chain(&self.line.config).chain(&self.it.config);
         Ok(all.rfind(|(set, _)| set.eq_ignore_ascii_case(key)).map(|(_, value)| value.clone()))
     }
 

@@ -1,6 +1,9 @@
-//! What a git command may do, told from its words alone.
+//! What a git command may do, told without running git.
 
-use shell::GitCall;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use shell::{Files, GitCall, How, Write};
 
 use crate::args::{Invocation, known, listed, parse};
 
@@ -15,6 +18,8 @@ const BYSTANDERS: &str = "status diff log show rev-parse ls-files grep blame fet
 /// What to look for after a git command has run. Read-only forms have nothing set.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Plan {
+    /// It is not read-only, so [`reach`](crate::reach) has to judge it.
+    pub may_reach: bool,
     /// It may change working files.
     pub changes_files: bool,
     /// It may commit, stash or switch.
@@ -25,20 +30,105 @@ pub struct Plan {
 pub fn plan(call: &GitCall) -> Plan {
     let (changes_files, moves_refs) = match parse(call) {
         None if call.args.iter().any(|word| known(word).is_none()) => (true, true),
-        None => (false, false),
-        Some(it) if it.is_read_only() => (false, false),
+        None => return Plan::default(),
+        // These change nothing that is watched, but they change what a later step does.
+        Some(it) if it.verb == "init" || it.verb == "config" && it.operands.len() > 1 => {
+            (false, false)
+        }
+        Some(it) if it.is_read_only() => return Plan::default(),
         Some(it) => match it.verb.as_str() {
             "add" | "update-index" => (false, false),
-            "apply" | "checkout-index" | "clean" | "mv" | "read-tree" | "restore" | "rm" => (true, false),
+            "apply" | "checkout-index" | "clean" | "mv" | "read-tree" | "restore" | "rm" => {
+                (true, false)
+            }
             "branch" | "symbolic-ref" | "update-ref" => (false, true),
             // A commit is here because its hooks often format files.
             _ => (true, true),
         },
     };
-    Plan { changes_files, moves_refs }
+    Plan { may_reach: true, changes_files, moves_refs }
+}
+
+/// The working files that `git apply`, `git mv` or `git rm` would change. Reads patch files.
+pub fn writes(call: &GitCall, files: &dyn Files) -> Vec<Write> {
+    let Some(it) = parse(call).filter(|it| !it.is_read_only() && !it.lost && !it.has("cached"))
+    else {
+        return Vec::new();
+    };
+    let named = it.operands.iter().filter_map(known);
+    match it.verb.as_str() {
+        "mv" => it
+            .moves(|path| files.is_dir(path))
+            .into_iter()
+            .flat_map(|(from, to)| {
+                [
+                    Write { path: from.clone(), how: How::Delete },
+                    Write { path: to, how: How::MoveFrom(from) },
+                ]
+            })
+            .collect(),
+        "rm" => named
+            .map(|name| Write { path: it.cwd.join(name), how: How::Delete })
+            .filter(|write| it.has("r") || !files.is_dir(&write.path))
+            .collect(),
+        "apply" => {
+            let strip =
+                it.value("p").and_then(known).and_then(|count| count.parse().ok()).unwrap_or(1);
+            let read = |name| {
+                Some(it.cwd.join(name))
+                    .filter(|file| file.is_file())
+                    .and_then(|file| fs::read(file).ok())
+            };
+            let patches = named
+                .filter_map(read)
+                .map(|bytes| crate::git::text(&bytes))
+                .chain(call.stdin.clone());
+            let within = it.value("directory").and_then(known).unwrap_or_default();
+            let of = |patch: String| {
+                // Git's own patches name files from the checkout's top, others from the folder.
+                let top = patch
+                    .contains("diff --git ")
+                    .then(|| pathnorm::checkout_of(&pathnorm::real(&it.cwd)));
+                shell::patch_writes(
+                    &patch,
+                    &top.flatten().unwrap_or(it.cwd.clone()).join(within),
+                    Some(strip),
+                )
+            };
+            patches.flat_map(of).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The real disk, for reading a command line.
+pub struct Disk;
+
+impl Files for Disk {
+    fn is_dir(&self, path: &Path) -> bool {
+        path.is_dir()
+    }
+
+    fn list(&self, folder: &Path) -> Vec<String> {
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+    }
 }
 
 impl Invocation {
+    /// What `git mv` moves, and where to.
+    pub(crate) fn moves(&self, is_dir: impl Fn(&Path) -> bool) -> Vec<(PathBuf, PathBuf)> {
+        let [sources @ .., shell::Word::Known(target)] = &self.operands[..] else {
+            return Vec::new();
+        };
+        let target = self.cwd.join(target);
+        let with_target = |from: PathBuf| match from.file_name().filter(|_| is_dir(&target)) {
+            Some(name) => (from.clone(), target.join(name)),
+            None => (from, target.clone()),
+        };
+        sources.iter().filter_map(known).map(|name| with_target(self.cwd.join(name))).collect()
+    }
+
     pub(crate) fn is_read_only(&self) -> bool {
         let subcommand = |names| self.subcommand().is_some_and(|name| listed(names, name));
         match self.verb.as_str() {

@@ -59,9 +59,7 @@ impl Checkout {
         Mark {
             branch: branch_in(&git_dir),
             size,
-            last: last
-                .map(|(old, new, _)| format!("{old} {new}"))
-                .unwrap_or_default(),
+            last: last.map(|(old, new, _)| format!("{old} {new}")).unwrap_or_default(),
             stashes: stashes_in(&git_dir),
         }
     }
@@ -69,10 +67,7 @@ impl Checkout {
     /// What has happened after `mark`.
     pub fn since(&self, mark: &Mark) -> Since {
         let now = self.mark();
-        let mut since = Since {
-            stashes: now.stashes,
-            ..Since::default()
-        };
+        let mut since = Since { stashes: now.stashes, ..Since::default() };
         since.stashes.retain(|id| !mark.stashes.contains(id));
         since.switched = (now.branch != mark.branch).then(|| (mark.branch.clone(), now.branch));
         if (now.size, &now.last) == (mark.size, &mark.last) {
@@ -80,17 +75,13 @@ impl Checkout {
         }
         let log = fs::read(self.git_dir().join("logs/HEAD")).unwrap_or_default();
         let (before, after) = log.split_at(log.len().min(mark.size as usize));
-        let known = text(before)
-            .lines()
-            .rev()
-            .take_while(|line| !line.starts_with(&mark.last))
-            .count();
+        let known =
+            text(before).lines().rev().take_while(|line| !line.starts_with(&mark.last)).count();
         let recent = match known {
             0 if before.is_empty() || before.ends_with(b"\n") && !after.is_empty() => text(after),
-            _ => text(&log)
-                .rsplit_once(&mark.last)
-                .map(|(_, rest)| rest.into())
-                .unwrap_or_default(),
+            _ => {
+                text(&log).rsplit_once(&mark.last).map(|(_, rest)| rest.into()).unwrap_or_default()
+            }
         };
         for (old, new, message) in recent.lines().filter_map(entry) {
             let (action, detail) = message.split_once(": ").unwrap_or((message, ""));
@@ -103,9 +94,7 @@ impl Checkout {
                 || detail.starts_with("Merge made by");
             if made && old != new {
                 since.commits.push(new.into());
-                since
-                    .rewritten
-                    .extend(rewrote.then(|| (old.into(), new.into())));
+                since.rewritten.extend(rewrote.then(|| (old.into(), new.into())));
             }
         }
         since
@@ -119,10 +108,7 @@ impl Checkout {
 
 /// The git folder that `dot_git` is, or points to.
 pub(crate) fn follow(dot_git: &Path) -> PathBuf {
-    match line_of(dot_git)
-        .as_deref()
-        .and_then(|line| line.strip_prefix("gitdir: "))
-    {
+    match line_of(dot_git).as_deref().and_then(|line| line.strip_prefix("gitdir: ")) {
         Some(target) => pathnorm::real(&dot_git.with_file_name("").join(target)),
         None => dot_git.into(),
     }
@@ -134,25 +120,15 @@ pub(crate) fn common_dir_of(git_dir: &Path) -> PathBuf {
 }
 
 pub(crate) fn branch_in(git_dir: &Path) -> Option<String> {
-    ["HEAD", "rebase-merge/head-name", "rebase-apply/head-name"]
-        .iter()
-        .find_map(|file| {
-            let line = line_of(&git_dir.join(file))?;
-            Some(
-                line.trim_start_matches("ref: ")
-                    .strip_prefix("refs/heads/")?
-                    .into(),
-            )
-        })
+    ["HEAD", "rebase-merge/head-name", "rebase-apply/head-name"].iter().find_map(|file| {
+        let line = line_of(&git_dir.join(file))?;
+        Some(line.trim_start_matches("ref: ").strip_prefix("refs/heads/")?.into())
+    })
 }
 
 pub(crate) fn stashes_in(git_dir: &Path) -> Vec<Oid> {
     let log = read_from(&common_dir_of(git_dir).join("logs/refs/stash"), 0);
-    log.lines()
-        .rev()
-        .filter_map(entry)
-        .map(|(_, new, _)| new.into())
-        .collect()
+    log.lines().rev().filter_map(entry).map(|(_, new, _)| new.into()).collect()
 }
 
 pub(crate) fn line_of(file: &Path) -> Option<String> {

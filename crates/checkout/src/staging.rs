@@ -46,11 +46,16 @@ impl Run<'_, '_> {
         let mut named = Vec::new();
         if it.has("all patch interactive") || !specs.is_empty() {
             named = self.select_strictly(&specs, Some("HEAD"), false)?;
-            named = self.only(&named, |change| change.is_in(self.index) || change.is_in(Slot::Head) && !it.has("all"));
+            named = self.only(&named, |change| {
+                change.is_in(self.index) || change.is_in(Slot::Head) && !it.has("all")
+            });
         }
         self.copy(&named, self.work, self.index);
-        let rewords = it.value("fixup").and_then(known).is_some_and(|fixup| fixup.starts_with("reword:"));
-        let only = it.has("only") || rewords || !specs.is_empty() && !it.has("all include patch interactive");
+        let rewords =
+            it.value("fixup").and_then(known).is_some_and(|fixup| fixup.starts_with("reword:"));
+        let only = it.has("only")
+            || rewords
+            || !specs.is_empty() && !it.has("all include patch interactive");
         if only {
             self.record(&named);
         } else if !self.commit_index()? {
@@ -144,14 +149,27 @@ impl Run<'_, '_> {
 
     /// Copies files from `source`, or else from the index. With `overlay`, those that `source`
     /// lacks are left alone.
-    pub fn restore_from(&mut self, source: Option<Tip>, specs: &[Word], staged: bool, on_disk: bool, overlay: bool) -> Result<()> {
+    pub fn restore_from(
+        &mut self,
+        source: Option<Tip>,
+        specs: &[Word],
+        staged: bool,
+        on_disk: bool,
+        overlay: bool,
+    ) -> Result<()> {
         let tree = source.as_ref().map(|tip| tip.rev.as_deref().unwrap_or("HEAD"));
         let picked = self.select_strictly(specs, tree, false)?;
         let Some(source) = source else {
-            self.revert(Action::Discard, &self.only(&picked, |change| change.is_in(self.index)), self.index);
+            self.revert(
+                Action::Discard,
+                &self.only(&picked, |change| change.is_in(self.index)),
+                self.index,
+            );
             return Ok(());
         };
-        let picked = self.against(&source, &picked, |change, blob| blob.is_some() || !overlay && change.is_in(self.index))?;
+        let picked = self.against(&source, &picked, |change, blob| {
+            blob.is_some() || !overlay && change.is_in(self.index)
+        })?;
         match (staged, on_disk) {
             (true, true) => self.wipe(Action::Discard, &picked),
             (true, false) => self.unstage(&picked),
@@ -170,11 +188,15 @@ impl Run<'_, '_> {
         if it.count("force") > 1 {
             let inside = self.line.watch.files.iter().filter(|file| file.starts_with(&root));
             let folders: HashSet<_> = inside.filter_map(|file| file.parent()).collect();
-            nested.extend(folders.into_iter().filter_map(checkout_of).filter(|inner| *inner != root));
+            nested
+                .extend(folders.into_iter().filter_map(checkout_of).filter(|inner| *inner != root));
         }
         let picked = self.select(specs, it.has("x X exclude"))?;
-        let picked = self.only(&picked, |change| !change.is_in(self.index) && change.is_in(self.work));
-        if picked.is_empty() && nested.is_empty() || !it.has("force interactive") && self.enabled(&["clean.requireForce"])? != Some(false) {
+        let picked =
+            self.only(&picked, |change| !change.is_in(self.index) && change.is_in(self.work));
+        if picked.is_empty() && nested.is_empty()
+            || !it.has("force interactive") && self.enabled(&["clean.requireForce"])? != Some(false)
+        {
             return Ok(());
         }
         let mut dry_run = self.matcher().args(["clean", "-n"]);
@@ -187,11 +209,16 @@ impl Run<'_, '_> {
         }
         let specs = self.spelled(&it.operands).unwrap_or(vec![":/"]);
         let said = dry_run.args(["--"]).args(specs).answer()?.unwrap_or_default();
-        let names = said.split(|&byte| byte == b'\n').filter_map(|line| line.strip_prefix(b"Would remove "));
-        let gone: HashSet<_> = names.map(|name| self.locate(&os_text(&unquote(name)).to_string_lossy())).collect();
+        let names = said
+            .split(|&byte| byte == b'\n')
+            .filter_map(|line| line.strip_prefix(b"Would remove "));
+        let gone: HashSet<_> =
+            names.map(|name| self.locate(&os_text(&unquote(name)).to_string_lossy())).collect();
         let goes = |path: &Path| path.ancestors().any(|path| gone.contains(path));
         // The dry run cannot know of files that an earlier step took out of the index.
-        let picked = self.only(&picked, |change| goes(&change.was.path) || !change.was.untracked && !it.has("X"));
+        let picked = self.only(&picked, |change| {
+            goes(&change.was.path) || !change.was.untracked && !it.has("X")
+        });
         self.revert(Action::Clean, &picked, self.index);
         for inner in nested.into_iter().filter(|inner| goes(inner)) {
             self.report(What::RemoveWorktree(inner));
@@ -226,7 +253,9 @@ impl Run<'_, '_> {
             return Ok(());
         }
         let picked = self.select(&specs, false)?;
-        let picked = self.only(&picked, |change| change.is_in(self.index) && (self.it.has("force") || !change.is_in(self.work)));
+        let picked = self.only(&picked, |change| {
+            change.is_in(self.index) && (self.it.has("force") || !change.is_in(self.work))
+        });
         self.revert(Action::Discard, &picked, self.index);
         Ok(())
     }
@@ -255,7 +284,9 @@ impl Run<'_, '_> {
         match &self.call.stdin {
             _ if self.it.has(whole) => vec![Word::Known(".".into())],
             _ if !self.it.has("stdin") => self.it.operands.clone(),
-            Some(list) => list.split_terminator(['\n', '\0']).map(|name| Word::Known(name.into())).collect(),
+            Some(list) => {
+                list.split_terminator(['\n', '\0']).map(|name| Word::Known(name.into())).collect()
+            }
             None => vec![Word::Unknown],
         }
     }

@@ -25,14 +25,23 @@ impl Run<'_, '_> {
 
     pub fn holds_stashes(&mut self) -> bool {
         let watched = self.line.watch.stashes;
-        !watched.is_empty() && self.entries().iter().any(|entry| matches!(entry, Entry::Old(id) if watched.contains(id)))
+        !watched.is_empty()
+            && self
+                .entries()
+                .iter()
+                .any(|entry| matches!(entry, Entry::Old(id) if watched.contains(id)))
     }
 
     pub fn stash(&mut self) -> Result<()> {
         let it = self.it;
         let place = |word: Option<&Word>| match word.map(known) {
             None | Some(Some("stash")) => Some(0),
-            Some(name) => name?.trim_start_matches("refs/").trim_start_matches("stash@{").trim_end_matches('}').parse().ok(),
+            Some(name) => name?
+                .trim_start_matches("refs/")
+                .trim_start_matches("stash@{")
+                .trim_end_matches('}')
+                .parse()
+                .ok(),
         };
         match it.subcommand() {
             Some("push") => self.push(&it.operands[1..])?,
@@ -46,7 +55,9 @@ impl Run<'_, '_> {
             }
             Some("apply" | "store" | "export" | "import") => {}
             // Paths with no subcommand need an option before them.
-            Some(_) if known(&self.call.args[it.verb_at + 1]).is_some_and(|word| !word.starts_with('-')) => {}
+            Some(_)
+                if known(&self.call.args[it.verb_at + 1])
+                    .is_some_and(|word| !word.starts_with('-')) => {}
             _ => self.push(&it.operands)?,
         }
         Ok(())
@@ -63,10 +74,13 @@ impl Run<'_, '_> {
         let mut reached = Vec::new();
         for entry in taken {
             match entry {
-                Entry::Old(id) => reached.extend(self.line.watch.stashes.contains(&id).then_some(id)),
+                Entry::Old(id) => {
+                    reached.extend(self.line.watch.stashes.contains(&id).then_some(id))
+                }
                 Entry::Own(saved) if self.it.subcommand() == Some("pop") => {
                     self.state.swept = None;
-                    let mut saved: std::collections::HashMap<_, _> = saved.into_iter().map(|change| (change.was.path, change.slots)).collect();
+                    let mut saved: std::collections::HashMap<_, _> =
+                        saved.into_iter().map(|change| (change.was.path, change.slots)).collect();
                     for change in self.state.changes.iter_mut().flatten() {
                         change.slots = saved.remove(&change.was.path).unwrap_or(change.slots);
                     }
@@ -89,9 +103,15 @@ impl Run<'_, '_> {
         };
         let picked = self.only(&picked, |change| match it.has("staged") {
             true => change.differs(Slot::Head, self.index),
-            false => self.is_dirty(change) && (untracked || change.is_in(self.index) || change.is_in(Slot::Head)),
+            false => {
+                self.is_dirty(change)
+                    && (untracked || change.is_in(self.index) || change.is_in(Slot::Head))
+            }
         });
-        if picked.is_empty() && self.holds_stashes() && !self.has_more_to_stash(&specs, untracked)? {
+        if picked.is_empty()
+            && self.holds_stashes()
+            && !self.has_more_to_stash(&specs, untracked)?
+        {
             return Ok(());
         }
         let saved = picked.iter().map(|&at| self.change(at).clone()).collect();
@@ -119,8 +139,18 @@ impl Run<'_, '_> {
                 return Ok(true);
             }
         }
-        let status = self.matcher().args(["status", "--porcelain", "-z", "--no-renames", if untracked { "-unormal" } else { "-uno" }]);
-        let output = status.args(["--"]).args(self.spelled(specs).unwrap_or_default()).answer()?.unwrap_or_default();
+        let status = self.matcher().args([
+            "status",
+            "--porcelain",
+            "-z",
+            "--no-renames",
+            if untracked { "-unormal" } else { "-uno" },
+        ]);
+        let output = status
+            .args(["--"])
+            .args(self.spelled(specs).unwrap_or_default())
+            .answer()?
+            .unwrap_or_default();
         Ok(records(&output).any(|record| match record[0] {
             b'?' => true,
             b' ' if self.it.has("staged") && self.line.fresh => false,

@@ -43,9 +43,7 @@ impl Checkout {
         let Some(name) = self.name(path) else {
             return Ok(false);
         };
-        let list = self
-            .git()
-            .args(["--literal-pathspecs", "ls-files", "-z", "--"]);
+        let list = self.git().args(["--literal-pathspecs", "ls-files", "-z", "--"]);
         Ok(records(&list.args([os_text(&name)]).bytes()?).any(|listed| listed == name))
     }
 
@@ -53,19 +51,12 @@ impl Checkout {
     pub fn ignored(&self, paths: &[PathBuf]) -> Result<HashSet<PathBuf>> {
         // `check-ignore` takes no literal pathspecs: `./` keeps a colon from being magic, and the
         // index is asked apart because it would be searched by glob.
-        let names = paths
-            .iter()
-            .filter_map(|path| Some([b"./", &self.name(path)?[..]].concat()));
-        let check = self
-            .git()
-            .args(["check-ignore", "--no-index", "-z", "--stdin"]);
+        let names = paths.iter().filter_map(|path| Some([b"./", &self.name(path)?[..]].concat()));
+        let check = self.git().args(["check-ignore", "--no-index", "-z", "--stdin"]);
         let output = check.input(names, 0).bytes()?;
         let matched: Vec<_> = records(&output).map(|name| self.path(&name[2..])).collect();
         let tracked = self.blob_ids(Layer::Index, &matched)?;
-        let untracked = matched
-            .into_iter()
-            .zip(tracked)
-            .filter(|(_, id)| id.is_none());
+        let untracked = matched.into_iter().zip(tracked).filter(|(_, id)| id.is_none());
         Ok(untracked.map(|(path, _)| path).collect())
     }
 
@@ -83,37 +74,19 @@ impl Checkout {
         }
         let mut survey = self.status(&names)?;
         let wanted: HashSet<&Path> = paths.iter().map(PathBuf::as_path).collect();
-        survey
-            .dirty
-            .retain(|file| file.path.ancestors().any(|path| wanted.contains(path)));
+        survey.dirty.retain(|file| file.path.ancestors().any(|path| wanted.contains(path)));
         Ok(survey)
     }
 
     /// Surveys at least the files called `names`.
     fn status(&self, names: &[Vec<u8>]) -> Result<Survey> {
-        let output = self.git()
-            .args([
-                "--literal-pathspecs",
-                "status",
-                "--porcelain=v2",
-                "-z",
-                "--branch",
-                "-uall",
-            ])
-            .args([
-                "--no-ahead-behind",
-                "--no-renames",
-                "--ignore-submodules=dirty",
-                "--",
-            ])
+        let output = self
+            .git()
+            .args(["--literal-pathspecs", "status", "--porcelain=v2", "-z", "--branch", "-uall"])
+            .args(["--no-ahead-behind", "--no-renames", "--ignore-submodules=dirty", "--"])
             .args(cover(names).into_iter().map(os_text))
             .bytes()?;
-        let oid = |field: &[u8]| {
-            field
-                .iter()
-                .any(|&digit| digit != b'0')
-                .then(|| text(field))
-        };
+        let oid = |field: &[u8]| field.iter().any(|&digit| digit != b'0').then(|| text(field));
         let mut survey = Survey::default();
         // A file that was only taken out of the index is listed twice: deleted, then untracked.
         let mut removed = std::collections::HashMap::new();
@@ -125,10 +98,7 @@ impl Checkout {
                 _ => 2,
             };
             let mut file = Dirty::default();
-            let name = match record
-                .splitn(count, |&byte| byte == b' ')
-                .collect::<Vec<_>>()[..]
-            {
+            let name = match record.splitn(count, |&byte| byte == b' ').collect::<Vec<_>>()[..] {
                 [b"#", b"branch.oid", id] if id != b"(initial)" => {
                     survey.head = oid(id);
                     continue;
@@ -156,10 +126,7 @@ impl Checkout {
                 }
                 _ => continue,
             };
-            survey.dirty.push(Dirty {
-                path: self.path(name),
-                ..file
-            });
+            survey.dirty.push(Dirty { path: self.path(name), ..file });
         }
         Ok(survey)
     }
@@ -171,12 +138,10 @@ fn cover(names: &[Vec<u8>]) -> BTreeSet<&[u8]> {
     let mut cover: BTreeSet<&[u8]> = names.iter().map(Vec::as_slice).collect();
     while cover.len() > MAX_PATHSPECS && !cover.contains(&b""[..]) {
         let deepest = cover.iter().map(|name| slashes(name)).max();
-        let lifted = cover
-            .iter()
-            .map(|&name| match Some(slashes(name)) == deepest {
-                true => &name[..name.iter().rposition(|&byte| byte == b'/').unwrap_or(0)],
-                false => name,
-            });
+        let lifted = cover.iter().map(|&name| match Some(slashes(name)) == deepest {
+            true => &name[..name.iter().rposition(|&byte| byte == b'/').unwrap_or(0)],
+            false => name,
+        });
         cover = lifted.collect();
     }
     if cover.contains(&b""[..]) {
