@@ -1,11 +1,13 @@
 //! The project's chores, one module a verb.
 
 mod cross;
+mod demo;
 mod dist;
 mod emulate;
 mod install;
 mod platform;
 mod systems;
+mod test;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -22,6 +24,10 @@ enum Verb {
     Dist(dist::Args),
     /// Assemble the marketplace and install the plugin in Claude Code
     Install(dist::Args),
+    /// Watch two chats collide in the real Claude Code, with no account
+    Demo,
+    /// Run the lints and all tests
+    Test,
     /// Check that the code for the other systems compiles
     Systems,
     /// Run the transcripts against another platform's binary
@@ -46,6 +52,8 @@ fn run(verb: Verb) -> anyhow::Result<()> {
     match verb {
         Verb::Dist(args) => dist::run(&sh, &args).map(drop),
         Verb::Install(args) => install::run(&sh, &args),
+        Verb::Demo => demo::run(&sh),
+        Verb::Test => test::run(&sh),
         Verb::Systems => systems::run(&sh),
         Verb::Emulate(args) => emulate::run(&sh, &args),
     }

@@ -37,6 +37,13 @@ impl Chat {
         self.screen.wait(&format!("{text:?}"), |screen| shows(screen).then(|| screen.into()))
     }
 
+    /// Waits until `text` has left the screen.
+    #[track_caller]
+    pub fn see_no(&self, text: &str) {
+        let is_gone = |screen: &str| !unwrapped(screen).contains(&unwrapped(text));
+        self.screen.wait(&format!("{text:?} to go"), |screen| is_gone(screen).then_some(()));
+    }
+
     /// Presses keys.
     pub fn press(&self, keys: &str) {
         self.terminal.press(keys);

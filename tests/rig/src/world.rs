@@ -60,6 +60,7 @@ impl World {
             "permissions": { "defaultMode": "acceptEdits", "allow": ["Bash", "Edit", "Monitor", "NotebookEdit", "Read", "Write"] },
             "promptSuggestionEnabled": false,
             "spinnerTipsEnabled": false,
+            "worktree": { "bgIsolation": "none" },
         });
         let home = world.home();
         world.write(home.join(".claude.json"), state.to_string());
