@@ -2,6 +2,8 @@
 
 use std::ops::{Deref, DerefMut};
 use std::process::Command;
+use std::thread;
+use std::time::Duration;
 
 use crate::Model;
 use crate::terminal::{Screen, Terminal};
@@ -10,6 +12,9 @@ use crate::terminal::{Screen, Terminal};
 pub const ENTER: &str = "\r";
 /// The Escape key.
 pub const ESC: &str = "\x1b";
+
+/// A new dialog drops answers for up to 200 ms, and draws nothing to show when that is over.
+const READING_TIME: Duration = Duration::from_millis(600);
 
 /// A running Claude Code, which ends when this is dropped. It derefs to its [`Model`].
 pub struct Chat {
@@ -72,6 +77,7 @@ impl Chat {
         let number = self
             .screen
             .wait(&format!("the option {label:?}"), |screen| screen.lines().rev().find_map(number));
+        thread::sleep(READING_TIME);
         self.press(&number.to_string());
     }
 
