@@ -14,6 +14,7 @@ pub fn run(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo fmt --all --check").run()?;
     check_types(sh)?;
     cmd!(sh, "cargo clippy --locked --workspace --all-targets -- --deny=warnings").run()?;
+    crate::systems::run(sh)?;
     validate(sh)?;
     Ok(cmd!(sh, "cargo test --locked --workspace --no-fail-fast").run()?)
 }
