@@ -1,5 +1,6 @@
 //! The project's chores, one module a verb.
 
+mod bench;
 mod cross;
 mod demo;
 mod dist;
@@ -28,6 +29,8 @@ enum Verb {
     Demo,
     /// Run the lints and all tests
     Test,
+    /// Measure what the plugin adds to a call, in the real Claude Code
+    Bench(bench::Args),
     /// Check that the code for the other systems compiles
     Systems,
     /// Run the transcripts against another platform's binary
@@ -54,6 +57,7 @@ fn run(verb: Verb) -> anyhow::Result<()> {
         Verb::Install(args) => install::run(&sh, &args),
         Verb::Demo => demo::run(&sh),
         Verb::Test => test::run(&sh),
+        Verb::Bench(args) => bench::run(&sh, &args),
         Verb::Systems => systems::run(&sh),
         Verb::Emulate(args) => emulate::run(&sh, &args),
     }
