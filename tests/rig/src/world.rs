@@ -152,7 +152,7 @@ impl World {
 
     /// Claude Code, for its subcommands.
     pub fn claude(&self) -> Command {
-        self.command(&self.claude)
+        self.scripted(Screen::new()).0
     }
 
     /// An interactive chat whose first prompt has reached the model.
@@ -189,10 +189,16 @@ impl World {
         self.wire(Screen::new())
     }
 
-    fn wire(&self, screen: Screen) -> (Command, Model) {
+    /// Subcommands get a model too: without one, they stall on a machine with no network.
+    fn scripted(&self, screen: Screen) -> (Command, Model) {
         let model = Model::listen(&self.checkout(), screen);
-        let mut command = self.claude();
+        let mut command = self.command(&self.claude);
         command.env("ANTHROPIC_BASE_URL", model.url());
+        (command, model)
+    }
+
+    fn wire(&self, screen: Screen) -> (Command, Model) {
+        let (mut command, model) = self.scripted(screen);
         for plugin in &self.plugin_dirs {
             command.arg("--plugin-dir").arg(plugin);
         }
