@@ -89,20 +89,20 @@ pub fn parse(call: &GitCall) -> Option<Invocation> {
         match name.as_str() {
             "GIT_DIR" => it.global("--git-dir", value),
             "GIT_WORK_TREE" => it.global(&option, value),
-            _ if name.ends_with("_PATHSPECS") && known(value).is_some_and(is_true) => {
+            _ if name.ends_with("_PATHSPECS") && value.known().is_some_and(is_true) => {
                 it.matching.push(option)
             }
             _ if name.starts_with("GIT_CONFIG_KEY_") => {
-                let setting = variable(call, &name.replace("KEY", "VALUE")).and_then(known);
+                let setting = variable(call, &name.replace("KEY", "VALUE")).and_then(Word::known);
                 it.config
-                    .extend(known(value).map(str::to_lowercase).zip(setting.map(String::from)));
+                    .extend(value.known().map(str::to_lowercase).zip(setting.map(String::from)));
             }
             _ => {}
         }
     }
     let mut words = call.args.iter();
     it.verb = loop {
-        let word = known(words.next()?)?;
+        let word = Word::known(words.next()?)?;
         match (word, word.split_once('=')) {
             ("-h" | "--help" | "-v" | "--version" | "--exec-path", _) => return None,
             (
@@ -123,7 +123,8 @@ pub fn parse(call: &GitCall) -> Option<Invocation> {
     let table = OPTIONS.iter().find(|(verb, _)| *verb == it.verb).map_or("", |(_, table)| table);
     let mut options_ended = false;
     while let Some(word) = words.next() {
-        match known(word).filter(|text| !options_ended && text.len() > 1 && text.starts_with('-')) {
+        match word.known().filter(|text| !options_ended && text.len() > 1 && text.starts_with('-'))
+        {
             None => it.operands.push(word.clone()),
             Some("-h" | "--help") => return None,
             Some(end @ ("--" | "--end-of-options")) => {
@@ -154,7 +155,7 @@ fn entries(
 
 impl Invocation {
     fn global(&mut self, option: &str, value: &Word) {
-        match (option, known(value)) {
+        match (option, value.known()) {
             ("-C" | "--git-dir" | "--work-tree", None) => self.lost = true,
             ("-C", Some(folder)) => self.cwd.push(folder),
             ("--git-dir", Some(folder)) => self.git_dir = Some(folder.into()),
@@ -240,14 +241,7 @@ impl Invocation {
 
     /// The first operand, where that is a command of its own: `pop` in `git stash pop`.
     pub(crate) fn subcommand(&self) -> Option<&str> {
-        self.operands.first().filter(|_| self.dashes != Some(0)).and_then(known)
-    }
-}
-
-pub(crate) fn known(word: &Word) -> Option<&str> {
-    match word {
-        Word::Known(text) => Some(text),
-        _ => None,
+        self.operands.first().filter(|_| self.dashes != Some(0)).and_then(Word::known)
     }
 }
 

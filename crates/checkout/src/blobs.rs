@@ -28,7 +28,12 @@ impl Checkout {
         if layer == Layer::Worktree {
             return paths.iter().map(|path| Ok(on_disk(path)?)).collect();
         }
-        let mut found = self.objects(tree_of(layer), paths, true)?;
+        self.read_commit(tree_of(layer), paths)
+    }
+
+    /// Like [`Checkout::read`], for the versions in `commit`.
+    pub fn read_commit(&self, commit: &str, paths: &[PathBuf]) -> Result<Vec<Blob>> {
+        let mut found = self.objects(commit, paths, true)?;
         let mut unsure = Vec::new();
         for (path, object) in paths.iter().zip(&mut found) {
             if let (Some((id, Blob::Bytes(bytes))), Some(name)) = (object, self.name(path))

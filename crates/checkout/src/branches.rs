@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use pathnorm::real;
 use shell::Word;
 
-use crate::args::{known, listed};
+use crate::args::listed;
 use crate::history::Tip;
 use crate::line::Run;
 use crate::refs::{branch_in, line_of};
@@ -70,7 +70,7 @@ impl Run<'_, '_> {
 
     pub fn switch(&mut self, target: Option<&Word>) -> Result<()> {
         let it = self.it;
-        let mut name = target.and_then(known).map(String::from);
+        let mut name = target.and_then(Word::known).map(String::from);
         if name.as_deref().is_some_and(|name| listed("- @{-1}", name)) {
             name = match self.state.refs.previous.clone() {
                 None => self
@@ -88,7 +88,7 @@ impl Run<'_, '_> {
             name.filter(|_| it.flag("track").is_some()).and_then(|name| name.split_once('/'));
         let new = it
             .value("b B create force-create orphan")
-            .map(known)
+            .map(Word::known)
             .or(tracked.map(|(_, name)| Some(name)));
         let current = self.state.refs.branch.clone();
         let stays = new.is_none()
@@ -156,7 +156,7 @@ impl Run<'_, '_> {
         let revisions = &self.it.operands[..self.it.dashes.unwrap_or(self.it.operands.len())];
         match (self.it.subcommand(), revisions) {
             (Some("HEAD"), [_, target]) => {
-                let name = known(target).map(|name| name.trim_start_matches("refs/heads/"));
+                let name = target.known().map(|name| name.trim_start_matches("refs/heads/"));
                 self.go(name, name, self.state.refs.tip(target));
             }
             (Some("start"), [_, _, _, ..]) => self.go(None, None, Tip::default()),
@@ -175,7 +175,7 @@ impl Run<'_, '_> {
         }
         if it.has("delete D") {
             // Without force, git deletes only a branch that is merged.
-            for name in it.operands.iter().filter_map(known).filter(|_| it.has("D force")) {
+            for name in it.operands.iter().filter_map(Word::known).filter(|_| it.has("D force")) {
                 if is_free(self, name) {
                     self.move_branch(Some(name), Tip::default())?;
                 }
@@ -189,7 +189,7 @@ impl Run<'_, '_> {
             _ => return Ok(()),
         };
         let renames_current =
-            it.has("move M") && (*from == head || known(from) == current.as_deref());
+            it.has("move M") && (*from == head || from.known() == current.as_deref());
         if !is_free(self, name) || !renames_current && self.line.watch.commits.is_empty() {
             return Ok(());
         }
@@ -227,7 +227,7 @@ impl Run<'_, '_> {
     }
 
     pub fn worktree(&mut self) -> Result<()> {
-        let Some(name) = self.it.operands.get(1).and_then(known) else {
+        let Some(name) = self.it.operands.get(1).and_then(Word::known) else {
             return Ok(());
         };
         let linked = self.linked();

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use pathnorm::{checkout_of, real};
 use shell::Word;
 
-use crate::args::{known, unquote};
+use crate::args::unquote;
 use crate::git::{Git, records, text};
 use crate::history::Tip;
 use crate::line::Run;
@@ -162,7 +162,7 @@ impl Run<'_, '_> {
         let Some(file) = self.it.value("pathspec-from-file") else {
             return operands.into();
         };
-        let list = known(file).and_then(|name| {
+        let list = file.known().and_then(|name| {
             let file = self.it.cwd.join(name);
             let stale = self.line.scripted
                 || self.line.written.iter().any(|path| real(path) == real(&file));
@@ -185,7 +185,7 @@ impl Run<'_, '_> {
 
     /// The pathspecs' texts, unless they have to be taken for the whole checkout.
     pub fn spelled<'s>(&self, specs: &'s [Word]) -> Option<Vec<&'s str>> {
-        specs.iter().map(known).collect::<Option<Vec<_>>>().filter(|_| !self.it.lost)
+        specs.iter().map(Word::known).collect::<Option<Vec<_>>>().filter(|_| !self.it.lost)
     }
 
     /// The path that `spec` names. Git follows no link at its end.

@@ -58,6 +58,29 @@ const HARMLESS: [(&str, &str); 6] = [
     ("LC_ALL", "C"),
 ];
 
+/// Git in `folder`, with only the `GIT_*` variables that are `kept`.
+fn in_folder(folder: &Path, kept: impl Fn(&str) -> bool) -> Command {
+    #[expect(clippy::disallowed_methods, reason = "this is the door")]
+    let mut command = Command::new("git");
+    for (name, _) in env::vars_os() {
+        if name.to_str().is_some_and(|name| name.starts_with("GIT_") && !kept(name)) {
+            command.env_remove(&name);
+        }
+    }
+    // With `-C`, a deleted folder is git's error and does not look like a missing git.
+    command.arg("-C").arg(folder);
+    command
+}
+
+/// Git as the user would run it in `folder`.
+pub(crate) fn as_user(folder: &Path) -> Command {
+    in_folder(folder, |name| !["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"].contains(&name))
+}
+
+pub(crate) fn not_started(error: io::Error) -> Error {
+    if error.kind() == io::ErrorKind::NotFound { Error::Missing } else { error.into() }
+}
+
 /// One run of git, being put together.
 pub(crate) struct Git {
     command: Command,
@@ -69,16 +92,9 @@ pub(crate) struct Git {
 
 impl Git {
     pub fn new(folder: &Path, deadline: Instant) -> Self {
-        #[expect(clippy::disallowed_methods, reason = "this is the door")]
-        let mut command = Command::new("git");
-        for (name, _) in env::vars_os() {
-            let text = name.to_string_lossy();
-            if text.starts_with("GIT_") && !INHERITED.iter().any(|kept| text.starts_with(kept)) {
-                command.env_remove(&name);
-            }
-        }
-        // With `-C`, a deleted folder is git's error and does not look like a missing git.
-        command.envs(HARMLESS).arg("-C").arg(folder);
+        let mut command =
+            in_folder(folder, |name| INHERITED.iter().any(|kept| name.starts_with(kept)));
+        command.envs(HARMLESS);
         command.args(["-c", "core.fsmonitor=", "-c", "diff.autoRefreshIndex=false"]);
         #[cfg(windows)]
         {
@@ -128,10 +144,7 @@ impl Git {
             return Err(Error::TimedOut);
         }
         self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = self.command.spawn().map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => Error::Missing,
-            _ => error.into(),
-        })?;
+        let mut child = self.command.spawn().map_err(not_started)?;
         let (Some(mut stdin), Some(stdout), Some(mut stderr)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use shell::Word;
 
-use crate::args::{is_true, known, listed, variable};
+use crate::args::{is_true, listed, variable};
 use crate::changes::Slot;
 use crate::git::text;
 use crate::line::Run;
@@ -50,7 +50,7 @@ impl Refs {
     }
 
     pub fn tip(&self, word: &Word) -> Tip {
-        let Some(rev) = known(word) else {
+        let Some(rev) = word.known() else {
             return Tip::default();
         };
         let (name, suffix) = rev.split_at(rev.find(['~', '^']).unwrap_or(rev.len()));
@@ -276,7 +276,7 @@ impl Run<'_, '_> {
         let it = self.it;
         let branch = self.state.refs.branch.clone().unwrap_or_default();
         let rebases = match it.flag("rebase") {
-            Some(on) => on && it.value("rebase").and_then(known).is_none_or(is_true),
+            Some(on) => on && it.value("rebase").and_then(Word::known).is_none_or(is_true),
             None => {
                 self.enabled(&[&format!("branch.{branch}.rebase"), "pull.rebase"])? == Some(true)
             }
@@ -284,7 +284,7 @@ impl Run<'_, '_> {
         if !rebases {
             return self.autostash(&["pull.autoStash", "merge.autoStash"]).map(drop);
         }
-        let upstream = match it.operands.iter().map(known).collect::<Vec<_>>()[..] {
+        let upstream = match it.operands.iter().map(Word::known).collect::<Vec<_>>()[..] {
             [] | [_] => Tip::at(format!("{branch}@{{upstream}}")),
             [Some("."), Some(name)] => Tip::at(name),
             [Some(remote), Some(name)] => Tip::at(format!("refs/remotes/{remote}/{name}")),
@@ -325,19 +325,21 @@ impl Run<'_, '_> {
             return Ok(());
         }
         let onto = it.value("onto").map(|word| self.state.refs.tip(word));
-        if let Some(word) =
-            it.operands.get(usize::from(!it.has("root"))).filter(|word| known(word) != Some("HEAD"))
+        if let Some(word) = it
+            .operands
+            .get(usize::from(!it.has("root")))
+            .filter(|word| word.known() != Some("HEAD"))
         {
             let tip = self.state.refs.tip(word);
-            self.go(known(word), known(word), tip);
+            self.go(word.known(), word.known(), tip);
         }
-        let editor = variable(self.call, "GIT_SEQUENCE_EDITOR").and_then(known);
+        let editor = variable(self.call, "GIT_SEQUENCE_EDITOR").and_then(Word::known);
         let edited =
             it.has("interactive") && !editor.is_some_and(|editor| listed(": true cat", editor));
         let forced = edited
             || it.flag("ff") == Some(false)
             || it.has("force-rebase autosquash signoff reset-author-date ignore-date committer-date-is-author-date")
-            || it.value("exec").and_then(known).is_some_and(|command| command.contains("--amend"));
+            || it.value("exec").and_then(Word::known).is_some_and(|command| command.contains("--amend"));
         let head = self.state.refs.head.clone();
         let same_base = match &onto {
             Some(onto) => {

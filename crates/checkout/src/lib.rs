@@ -1,4 +1,4 @@
-//! The one door to git. It only reads: no call here takes a lock or changes a repository.
+//! The one door to git. Only `write.rs` takes a lock or changes a repository.
 
 mod args;
 mod blobs;
@@ -13,6 +13,7 @@ mod refs;
 mod staging;
 mod stash;
 mod survey;
+mod write;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -25,6 +26,7 @@ pub use plan::{Disk, Plan, plan, writes};
 pub use reach::{Action, Reach, Reached, Watch, What, reach};
 pub use refs::{Mark, Since};
 pub use survey::{Dirty, Survey};
+pub use write::{Attempt, Draft, Entry, Source};
 
 /// The full name of a git object, in hexadecimal.
 pub type Oid = String;
@@ -61,6 +63,11 @@ impl Checkout {
     /// Its top folder.
     pub fn root(&self) -> &Path {
         &self.root
+    }
+
+    /// What `git --version` says.
+    pub fn version(&self) -> Result<String> {
+        Ok(git::text(&self.git().args(["--version"]).bytes()?).trim().into())
     }
 
     fn git(&self) -> Git {

@@ -7,7 +7,7 @@ use std::time::Instant;
 use pathnorm::{checkout_of, real};
 use shell::{GitCall, How, Step, Word};
 
-use crate::args::{Invocation, is_true, known, listed, parse, variable};
+use crate::args::{Invocation, is_true, listed, parse, variable};
 use crate::changes::{Change, Slot};
 use crate::git::{records, text};
 use crate::history::Refs;
@@ -88,7 +88,7 @@ impl<'w> Line<'w> {
 
     pub fn take(&mut self, step: &Step, depth: u8) -> Result<()> {
         match step {
-            Step::Script(_) => self.scripted = true,
+            Step::Script(_) | Step::Guard(_) => self.scripted = true,
             Step::Write(write) => {
                 self.written.push(write.path.clone());
                 if let How::MoveFrom(source) = &write.how {
@@ -106,7 +106,7 @@ impl<'w> Line<'w> {
     }
 
     fn git(&mut self, call: &GitCall, it: &Invocation, depth: u8) -> Result<()> {
-        let operands: Vec<_> = it.operands.iter().filter_map(known).collect();
+        let operands: Vec<_> = it.operands.iter().filter_map(Word::known).collect();
         match (it.verb.as_str(), &operands[..]) {
             ("config", ["set", key, value] | [key, value]) if it.options.is_empty() => {
                 self.config.push((key.to_lowercase(), value.to_string()));
@@ -140,7 +140,7 @@ impl<'w> Line<'w> {
             let checkout = Checkout::at(&root).until(self.deadline);
             let shared = |file: &str| real(&root.join(file)) == checkout.git_dir().join("index");
             let private = variable(call, "GIT_INDEX_FILE")
-                .is_some_and(|file| !known(file).is_some_and(shared));
+                .is_some_and(|file| !file.known().is_some_and(shared));
             let mut state = self
                 .states
                 .remove(&root)
@@ -181,7 +181,7 @@ fn expand(alias: &str, call: &GitCall, it: &Invocation, root: &Path) -> Vec<Step
     let (globals, rest) = (&call.args[..it.verb_at], &call.args[it.verb_at + 1..]);
     if let Some(script) = alias.strip_prefix('!') {
         let quoted = rest.iter().map(|word| {
-            known(word).map_or("$unknown".into(), |text| shell::quote(text).to_string())
+            word.known().map_or("$unknown".into(), |text| shell::quote(text).to_string())
         });
         let arguments = quoted.collect::<Vec<_>>().join(" ");
         let start = shell::Start { cwd: root, home: None };
@@ -260,8 +260,10 @@ impl Run<'_, '_> {
                 "file" => "-F",
                 _ => continue,
             };
-            let value =
-                value.as_ref().and_then(known).filter(|&value| (option, value) != ("-F", "-"));
+            let value = value
+                .as_ref()
+                .and_then(Word::known)
+                .filter(|&value| (option, value) != ("-F", "-"));
             message.extend([Some(option.to_string()), value.map(String::from)]);
         }
         self.line.found.push(Reach {

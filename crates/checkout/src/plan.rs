@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use shell::{Files, GitCall, How, Write};
 
-use crate::args::{Invocation, known, listed, parse};
+use crate::args::{Invocation, listed, parse};
 
 /// Commands that change no working file, branch or stash entry. An alias cannot take their names.
 const BYSTANDERS: &str = "status diff log show rev-parse ls-files grep blame fetch push remote \
@@ -29,7 +29,7 @@ pub struct Plan {
 /// Classifies `call` without a process or the disk. An alias may do anything.
 pub fn plan(call: &GitCall) -> Plan {
     let (changes_files, moves_refs) = match parse(call) {
-        None if call.args.iter().any(|word| known(word).is_none()) => (true, true),
+        None if call.args.iter().any(|word| word.known().is_none()) => (true, true),
         None => return Plan::default(),
         // These change nothing that is watched, but they change what a later step does.
         Some(it) if it.verb == "init" || it.verb == "config" && it.operands.len() > 1 => {
@@ -55,25 +55,28 @@ pub fn writes(call: &GitCall, files: &dyn Files) -> Vec<Write> {
     else {
         return Vec::new();
     };
-    let named = it.operands.iter().filter_map(known);
+    let named = it.operands.iter().filter_map(shell::Word::known);
     match it.verb.as_str() {
         "mv" => it
-            .moves(|path| files.is_dir(path))
+            .moves(|path| files.is_dir(path) == Some(true))
             .into_iter()
             .flat_map(|(from, to)| {
                 [
-                    Write { path: from.clone(), how: How::Delete },
-                    Write { path: to, how: How::MoveFrom(from) },
+                    Write { path: from.clone(), how: How::Delete, text: None },
+                    Write { path: to, how: How::MoveFrom(from), text: None },
                 ]
             })
             .collect(),
         "rm" => named
-            .map(|name| Write { path: it.cwd.join(name), how: How::Delete })
-            .filter(|write| it.has("r") || !files.is_dir(&write.path))
+            .map(|name| Write { path: it.cwd.join(name), how: How::Delete, text: None })
+            .filter(|write| it.has("r") || files.is_dir(&write.path) != Some(true))
             .collect(),
         "apply" => {
-            let strip =
-                it.value("p").and_then(known).and_then(|count| count.parse().ok()).unwrap_or(1);
+            let strip = it
+                .value("p")
+                .and_then(shell::Word::known)
+                .and_then(|count| count.parse().ok())
+                .unwrap_or(1);
             let read = |name| {
                 Some(it.cwd.join(name))
                     .filter(|file| file.is_file())
@@ -83,7 +86,7 @@ pub fn writes(call: &GitCall, files: &dyn Files) -> Vec<Write> {
                 .filter_map(read)
                 .map(|bytes| crate::git::text(&bytes))
                 .chain(call.stdin.clone());
-            let within = it.value("directory").and_then(known).unwrap_or_default();
+            let within = it.value("directory").and_then(shell::Word::known).unwrap_or_default();
             let of = |patch: String| {
                 // Git's own patches name files from the checkout's top, others from the folder.
                 let top = patch
@@ -101,12 +104,22 @@ pub fn writes(call: &GitCall, files: &dyn Files) -> Vec<Write> {
     }
 }
 
+/// The call waits while a script or a patch is read.
+const SMALL_FILE: u64 = 256 << 10;
+
 /// The real disk, for reading a command line.
 pub struct Disk;
 
 impl Files for Disk {
-    fn is_dir(&self, path: &Path) -> bool {
-        path.is_dir()
+    fn is_dir(&self, path: &Path) -> Option<bool> {
+        path.metadata().ok().map(|found| found.is_dir())
+    }
+
+    fn read(&self, file: &Path) -> Option<String> {
+        file.metadata()
+            .ok()
+            .filter(|found| found.is_file() && found.len() <= SMALL_FILE)
+            .and_then(|_| fs::read_to_string(file).ok())
     }
 
     fn list(&self, folder: &Path) -> Vec<String> {
@@ -116,6 +129,11 @@ impl Files for Disk {
 }
 
 impl Invocation {
+    /// The folder that it acts in.
+    pub fn folder(&self) -> &Path {
+        self.work_tree.as_ref().unwrap_or(&self.cwd)
+    }
+
     /// What `git mv` moves, and where to.
     pub(crate) fn moves(&self, is_dir: impl Fn(&Path) -> bool) -> Vec<(PathBuf, PathBuf)> {
         let [sources @ .., shell::Word::Known(target)] = &self.operands[..] else {
@@ -126,7 +144,11 @@ impl Invocation {
             Some(name) => (from.clone(), target.join(name)),
             None => (from, target.clone()),
         };
-        sources.iter().filter_map(known).map(|name| with_target(self.cwd.join(name))).collect()
+        sources
+            .iter()
+            .filter_map(shell::Word::known)
+            .map(|name| with_target(self.cwd.join(name)))
+            .collect()
     }
 
     pub(crate) fn is_read_only(&self) -> bool {

@@ -49,6 +49,26 @@ impl Checkout {
         stashes_in(&self.git_dir())
     }
 
+    /// The size of HEAD's reflog, which changes whenever HEAD does.
+    pub fn reflog_size(&self) -> u64 {
+        fs::metadata(self.git_dir().join("logs/HEAD")).map_or(0, |file| file.len())
+    }
+
+    /// The last few commits that HEAD left after its reflog had the size `from`, oldest first, each
+    /// with the reflog's size before that move.
+    pub fn left_since(&self, from: u64) -> Vec<(u64, Oid)> {
+        const MOST: usize = 16;
+        let (log, mut size) = (read_from(&self.git_dir().join("logs/HEAD"), from), from);
+        let moves = log.split_inclusive('\n').filter_map(|line| {
+            let before = size;
+            size += line.len() as u64;
+            entry(line).filter(|(old, new, _)| old != new).map(|(old, ..)| (before, old.into()))
+        });
+        let mut left: Vec<(u64, Oid)> = moves.collect();
+        left.drain(1.min(left.len())..left.len().saturating_sub(MOST).max(1.min(left.len())));
+        left
+    }
+
     /// The present moment, for [`Checkout::since`].
     pub fn mark(&self) -> Mark {
         let git_dir = self.git_dir();

@@ -6,7 +6,7 @@ use std::path::Path;
 use pathnorm::{checkout_of, real};
 use shell::Word;
 
-use crate::args::{known, unquote};
+use crate::args::unquote;
 use crate::changes::Slot;
 use crate::git::os_text;
 use crate::history::Tip;
@@ -51,8 +51,10 @@ impl Run<'_, '_> {
             });
         }
         self.copy(&named, self.work, self.index);
-        let rewords =
-            it.value("fixup").and_then(known).is_some_and(|fixup| fixup.starts_with("reword:"));
+        let rewords = it
+            .value("fixup")
+            .and_then(Word::known)
+            .is_some_and(|fixup| fixup.starts_with("reword:"));
         let only = it.has("only")
             || rewords
             || !specs.is_empty() && !it.has("all include patch interactive");
@@ -88,7 +90,7 @@ impl Run<'_, '_> {
         let it = self.it;
         let specs = self.pathspecs(&it.operands);
         let is_folder = |spec: &str| self.cwd.join(spec).is_dir();
-        if specs.is_empty() || !it.has("r") && specs.iter().filter_map(known).any(is_folder) {
+        if specs.is_empty() || !it.has("r") && specs.iter().filter_map(Word::known).any(is_folder) {
             return Ok(());
         }
         let picked = match it.has("ignore-unmatch") {
@@ -201,7 +203,7 @@ impl Run<'_, '_> {
         }
         let mut dry_run = self.matcher().args(["clean", "-n"]);
         for (name, value, _) in &it.options {
-            dry_run = match (*name, value.as_ref().and_then(known)) {
+            dry_run = match (*name, value.as_ref().and_then(Word::known)) {
                 ("exclude", Some(pattern)) => dry_run.args(["-e", pattern]),
                 ("d" | "x" | "X" | "force", _) => dry_run.args([format!("-{}", &name[..1])]),
                 _ => dry_run,

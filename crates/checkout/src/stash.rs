@@ -2,7 +2,6 @@
 
 use shell::Word;
 
-use crate::args::known;
 use crate::changes::{Change, Slot};
 use crate::git::records;
 use crate::history::Tip;
@@ -34,7 +33,7 @@ impl Run<'_, '_> {
 
     pub fn stash(&mut self) -> Result<()> {
         let it = self.it;
-        let place = |word: Option<&Word>| match word.map(known) {
+        let place = |word: Option<&Word>| match word.map(Word::known) {
             None | Some(Some("stash")) => Some(0),
             Some(name) => name?
                 .trim_start_matches("refs/")
@@ -49,14 +48,14 @@ impl Run<'_, '_> {
             Some("clear") => self.take_stashes(None),
             Some("pop" | "drop") => self.take_stashes(place(it.operands.get(1))),
             Some("branch") if it.operands.len() > 1 => {
-                let name = known(&it.operands[1]);
+                let name = Word::known(&it.operands[1]);
                 self.go(name, name, Tip::default());
                 self.take_stashes(place(it.operands.get(2)));
             }
             Some("apply" | "store" | "export" | "import") => {}
             // Paths with no subcommand need an option before them.
             Some(_)
-                if known(&self.call.args[it.verb_at + 1])
+                if Word::known(&self.call.args[it.verb_at + 1])
                     .is_some_and(|word| !word.starts_with('-')) => {}
             _ => self.push(&it.operands)?,
         }

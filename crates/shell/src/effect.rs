@@ -11,6 +11,8 @@ pub enum Step {
     Git(GitCall),
     /// It runs a program that may change any file.
     Script(Script),
+    /// It runs a verb of `collision-guard` that changes only the chat's own work, in this folder.
+    Guard(PathBuf),
 }
 
 /// A change to files that the command names.
@@ -20,6 +22,8 @@ pub struct Write {
     pub path: PathBuf,
     /// What happens to each file.
     pub how: How,
+    /// The file's whole new content, where the command gives that away.
+    pub text: Option<String>,
 }
 
 /// What a write does to a file.
@@ -27,7 +31,9 @@ pub struct Write {
 pub enum How {
     /// New content takes the place of the old, whatever that was: `>`, `tee`, `cp`.
     Replace,
-    /// The old content is the start of the new: `>>`, `sed -i`, `patch`.
+    /// Text is added at the end: `>>`, `tee -a`.
+    Append,
+    /// A part of it changes: `sed -i`, `patch`.
     Modify,
     /// The file goes: `rm`, or the source of a `mv`.
     Delete,
@@ -57,6 +63,13 @@ pub enum Word {
     One,
     /// Any text, and any number of words.
     Unknown,
+}
+
+impl Word {
+    /// The text, if it is known.
+    pub fn known(&self) -> Option<&str> {
+        if let Word::Known(text) = self { Some(text) } else { None }
+    }
 }
 
 /// A program whose writes cannot be read from the command.

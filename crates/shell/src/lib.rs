@@ -1,16 +1,23 @@
 //! A command line to its effects. Nothing is ever run to find out.
 
 mod effect;
+mod expand;
+mod find;
+mod options;
 mod patch;
+mod powershell;
 mod programs;
 mod quote;
+mod state;
 mod walk;
+mod writers;
 
 use std::path::Path;
 
 pub use effect::*;
 pub use patch::patch_writes;
 pub use quote::quote;
+use state::Shell;
 
 const MAX_BYTES: usize = 1 << 20;
 
@@ -33,10 +40,12 @@ pub struct Start<'a> {
 
 /// The reader's only view of the disk.
 pub trait Files {
-    /// Whether `path` is a folder.
-    fn is_dir(&self, path: &Path) -> bool;
+    /// Whether `path` is a folder; `None` if there is nothing.
+    fn is_dir(&self, path: &Path) -> Option<bool>;
     /// The names in `folder`, or none if it cannot be read.
     fn list(&self, folder: &Path) -> Vec<String>;
+    /// A small text file, such as a patch or a script.
+    fn read(&self, file: &Path) -> Option<String>;
 }
 
 /// All that a command line does.
@@ -44,71 +53,20 @@ pub trait Files {
 pub struct Effects {
     /// In running order. Empty if the line only reads.
     pub steps: Vec<Step>,
-    /// The line was too long to read, and is one script.
+    /// The line is too long, too deep or expands too far, so it counts as a script.
     pub past_limit: bool,
 }
 
 /// The effects of `command`. What cannot be read is a script.
 pub fn read(command: &str, dialect: Dialect, start: &Start, files: &dyn Files) -> Effects {
-    let past_limit = command.len() > MAX_BYTES;
-    // Without these characters PowerShell splits a line as bash does.
-    let readable = dialect == Dialect::Posix || !command.contains(['\\', '`', '$', '(', '{', '@']);
-    let steps = (readable && !past_limit)
-        .then(|| walk::steps(command, start, files))
-        .flatten()
-        .unwrap_or_else(|| vec![programs::script(start.cwd, command)]);
-    Effects { steps, past_limit }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    struct Disk;
-    impl Files for Disk {
-        fn list(&self, _: &Path) -> Vec<String> {
-            ["b.rs", "a.rs", ".h.rs", "c.md"].map(String::from).into()
-        }
-
-        fn is_dir(&self, path: &Path) -> bool {
-            path.ends_with("d")
-        }
+    let mut shell = Shell::new(start, files);
+    match dialect {
+        _ if command.len() > MAX_BYTES => shell.past_limit = true,
+        Dialect::Posix => drop(shell.line(command, None)),
+        Dialect::PowerShell => shell.powershell(command),
     }
-
-    fn check(command: &str, expected: &str) {
-        let start = Start { cwd: Path::new(""), home: None };
-        let show = |step: &Step| match step {
-            Step::Write(write) => format!("{:?} {}", write.how, write.path.display()),
-            Step::Git(git) => format!("git {:?}", git.args),
-            Step::Script(_) => "script".into(),
-        };
-        let steps = read(command, Dialect::Posix, &start, &Disk).steps;
-        let shown: Vec<_> = steps.iter().map(show).collect();
-        assert_eq!(shown.join("; ").replace('\\', "/"), expected, "{command}");
+    if shell.past_limit {
+        shell.script(&[], command);
     }
-
-    #[test]
-    fn a_line_gives_its_steps_in_order() {
-        check("ls | grep a 2>&1 >/dev/null", "");
-        check("sed -i s/a/b/ f", "Modify f");
-        check("sed -n 1,5p f", "");
-        check("(cd d && rm -f 'a b'); : > f", "Delete d/a b; Replace f");
-        check("cp a d; mv a b", r#"Replace d/a; Delete a; MoveFrom("a") b"#);
-        check(r#"git commit "$m" $x"#, r#"git [Known("commit"), One, Unknown]"#);
-        check("if true; then echo $(env git stash); fi", r#"git [Known("stash")]"#);
-        check("bash -c 'echo a >> f'", "Modify f");
-        check("cd $x; rm f", "script");
-        check("x=a; x+=b; rm $x", "script");
-        check("x=a; for f in b c; do rm \"$f\" $x; done", "Delete b; Delete a; Delete c; Delete a");
-        check("x=a; if true; then x=b; fi; rm $x", "script");
-        check("find . -name '*.rs' | sort; [[ -f a ]]; gh issue list", "");
-        check("gh pr checkout 1", r#"git [Known("switch"), One]"#);
-        check("perl -pi -e s/a/b/ f", "Modify f");
-        check("patch -p1 <<'E'\n--- a/f\n+++ b/f\nE", "Modify f");
-        check("rm d/*.rs", "Delete d/a.rs; Delete d/b.rs");
-        check("rm */a.rs", "script");
-        check(r"rm \(a\)/b\ c", "Delete (a)/b c");
-        check("export x=a; rm $x", "Delete a");
-        check(&"(".repeat(5000), "script");
-    }
+    Effects { steps: shell.steps, past_limit: shell.past_limit }
 }

@@ -15,7 +15,7 @@ pub fn patch_writes(patch: &str, dir: &Path, strip: Option<usize>) -> Vec<Write>
         kept.filter(|_| name != "/dev/null").map(|kept| dir.join(kept))
     };
     let mut writes = Vec::new();
-    let mut add = |path, how| writes.push(Write { path, how });
+    let mut add = |path, how| writes.push(Write { path, how, text: None });
     for (first, second) in patch.lines().zip(patch.lines().skip(1)) {
         if let Some((old, new)) = first.strip_prefix("--- ").zip(second.strip_prefix("+++ ")) {
             match (path(old, strip), path(new, strip)) {

@@ -1,173 +1,387 @@
-//! What each known program does with its arguments.
+//! What each program does: built-ins, wrappers, shells, readers, and the rest, which are scripts.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use crate::options::Options;
+use crate::state::{Outcome, Shell, TEMPORARY};
+use crate::{GitCall, Step, Word};
 
-use crate::walk::Shell;
-use crate::{GitCall, How, Script, Step, Word, Write, patch_writes};
+/// They change no file's content, whatever their arguments.
+const READERS: &str = ": [ alias base64 basename bat cal chgrp chmod chown cksum cmp column comm cut date df diff dig dirname \
+    du echo egrep exit expand expr fd fgrep file fold free getconf grep head help hexdump host hostname id jobs join jq kill less \
+    locale ls lsof man md5 md5sum more netstat nl nproc od paste pgrep ping pkill printenv ps readlink realpath return rev rg rmdir \
+    seq set sha1sum sha256sum shasum shift shopt sleep ss stat strings tac tail test tokei touch tr trap tree tty type ulimit \
+    umask uname uptime wait wc whereis which whoami";
 
-const MAX_NAMES: usize = 256;
-const CHANGE_NO_CONTENT: &str = ": [ basename cat chmod cmp collision-guard cut date df diff dirname du echo \
-    false file grep head jq ls mkdir nl printf ps pwd readlink realpath rg set sleep stat tail test touch tr \
-    true wc which Get-ChildItem Get-Content Get-Location Select-Object Select-String Test-Path Write-Output";
+/// A wrapper, its options that take a value, and how many operands come before the command.
+const WRAPPERS: [(&str, &str, usize); 15] = [
+    ("builtin", "", 0),
+    ("caffeinate", "t w", 0),
+    ("command", "", 0),
+    ("doas", "u C", 0),
+    ("env", "u C unset chdir", 0),
+    ("exec", "a", 0),
+    ("flock", "w E timeout", 1),
+    ("ionice", "c n", 0),
+    ("nice", "n adjustment", 0),
+    ("nohup", "", 0),
+    ("setsid", "", 0),
+    ("stdbuf", "i o e", 0),
+    ("sudo", "u g h p C D R T U user group chdir", 0),
+    ("time", "f o", 0),
+    ("timeout", "k s kill-after signal", 1),
+];
 
-impl Word {
-    /// The text, if it is known.
-    pub fn known(&self) -> Option<&str> {
-        match self {
-            Word::Known(text) => Some(text),
-            _ => None,
-        }
-    }
+const INTERPRETERS: &str =
+    ". bash bun dash deno ksh node perl php python ruby sh source tsx uv zsh";
+
+/// The name of the program that `word` runs, on any system.
+pub fn program(word: &Word) -> Option<String> {
+    let name = word.known()?.rsplit(['/', '\\']).next()?.to_lowercase();
+    Some(name.strip_suffix(".exe").unwrap_or(&name).to_owned())
 }
 
-/// A script that names the path-like tokens of `code`.
-pub fn script(cwd: &Path, code: &str) -> Step {
-    let tokens = code.split(|c: char| !c.is_alphanumeric() && !"_-./@+".contains(c));
-    let mut seen = BTreeSet::new();
-    let paths = tokens.filter(|token| token.contains(['.', '/']) && seen.insert(*token));
-    let names = paths.take(MAX_NAMES).map(|path| cwd.join(path)).collect();
-    Step::Script(Script { cwd: cwd.into(), names })
+fn among(list: &str, name: &str) -> bool {
+    list.split_whitespace().any(|known| known == name)
+}
+
+fn joined(words: &[Word]) -> Option<String> {
+    Some(words.iter().map(Word::known).collect::<Option<Vec<_>>>()?.join(" "))
 }
 
 impl Shell<'_> {
-    pub fn script(&mut self, code: &str) {
-        self.steps.push(script(&self.cwd, code));
-    }
-
-    fn path(&self, path: &str) -> Option<PathBuf> {
-        (!path.is_empty() && (!self.lost || Path::new(path).has_root()))
-            .then(|| self.cwd.join(path))
-    }
-
-    pub fn write(&mut self, path: &str, how: How) -> Option<()> {
-        if !path.starts_with("/dev/") {
-            let path = self.path(path)?;
-            self.steps.push(Step::Write(Write { path, how }));
+    /// Runs a simple command with `assignments` in front of it.
+    pub fn run_with(
+        &mut self,
+        assignments: Vec<(String, Word)>,
+        words: &[Word],
+        input: Option<&str>,
+    ) -> Outcome {
+        let earlier: Vec<_> = assignments
+            .into_iter()
+            .map(|(name, value)| (self.local.variables.insert(name.clone(), value), name))
+            .collect();
+        if words.is_empty() {
+            return Outcome::printing(Some(String::new()));
         }
-        Some(())
-    }
-
-    /// Records one command, with its leading assignments. `None` if it is a script.
-    pub fn run(&mut self, mut words: &[Word], input: &str) -> Option<()> {
-        let mut env = Vec::new();
-        let (name, args) = loop {
-            let Some((first, rest)) = words.split_first() else {
-                env.iter().for_each(|(name, value): &(String, Word)| self.set(name, value));
-                return Some(());
+        let outcome = self.run(words, input);
+        for (value, name) in earlier.into_iter().rev() {
+            match value {
+                Some(value) => self.local.variables.insert(name, value),
+                None => self.local.variables.remove(&name),
             };
-            let first = first.known()?;
-            words = rest;
-            match (first, first.split_once('=')) {
-                // No argument can hold a NUL, so it marks an unknown value.
-                (_, Some((name, "\0"))) => env.push((name.to_owned(), Word::One)),
-                (_, Some((name, value))) => env.push((name.to_owned(), Word::Known(value.into()))),
-                ("" | "env" | "sudo" | "nice" | "nohup" | "npx" | "command" | "exec", _) => {}
-                ("timeout", _) => words = rest.get(1..)?,
-                _ => break (first.rsplit(['/', '\\']).next()?.trim_end_matches(".exe"), rest),
-            }
-        };
-        match name {
-            "git" => {
-                env.retain(|(name, _)| name.starts_with("GIT_"));
-                let (cwd, args) = (self.cwd.clone(), args.to_vec());
-                self.steps.push(Step::Git(GitCall { cwd, args, env, stdin: None }));
-                (!self.lost).then_some(())
-            }
-            "cd" | "pushd" | "popd" | "Set-Location" => {
-                let to = args.last().and_then(Word::known).filter(|to| *to != "-");
-                let to = to.and_then(|to| self.path(to));
-                self.lost = to.is_none();
-                self.cwd = to.unwrap_or_else(|| self.cwd.clone());
-                Some(())
-            }
-            "read" | "unset" => {
-                self.variables.clear();
-                Some(())
-            }
-            _ if CHANGE_NO_CONTENT.split(' ').any(|known| known == name) => Some(()),
-            _ => self.program(
-                name,
-                &args.iter().map(Word::known).collect::<Option<Vec<_>>>()?,
-                input,
-            ),
         }
+        outcome
     }
 
-    fn program(&mut self, name: &str, args: &[&str], input: &str) -> Option<()> {
-        let (flags, operands): (Vec<&str>, Vec<&str>) =
-            args.iter().partition(|arg| arg.starts_with('-'));
-        let has =
-            |letter| flags.iter().any(|flag| !flag.starts_with("--") && flag.contains(letter));
-        let only =
-            |letters: &str| flags.iter().all(|flag| flag[1..].chars().all(|c| letters.contains(c)));
-        let (paths, how) = match name {
-            "bash" | "sh" | "zsh" if has('c') => {
-                return self.subshell(|shell| shell.line(operands.first()?));
+    pub fn run(&mut self, words: &[Word], input: Option<&str>) -> Outcome {
+        let Some((first, args)) = words.split_first().filter(|_| self.afford(words.len())) else {
+            return Outcome::default();
+        };
+        let name = program(first).unwrap_or_default();
+        // Wrappers nest without the parser's knowing.
+        self.depth += 1;
+        let known = if self.depth > 64 { None } else { self.known(&name, args, input) };
+        self.depth -= 1;
+        known.unwrap_or_else(|| {
+            let is_interpreter = among(
+                INTERPRETERS,
+                name.trim_end_matches(|c: char| name.len() > 1 && (c.is_ascii_digit() || c == '.')),
+            );
+            let own_file = first.known().is_some_and(|path| path.contains('/'));
+            let files = if is_interpreter { args } else { &words[..usize::from(own_file)] };
+            let code = files.iter().take(3).find_map(|file| self.text_of(&self.path(file)?));
+            self.script(
+                args,
+                &format!("{}\n{}", input.unwrap_or_default(), code.unwrap_or_default()),
+            );
+            Outcome::default()
+        })
+    }
+
+    /// `None` if it is a script.
+    fn known(&mut self, name: &str, args: &[Word], input: Option<&str>) -> Option<Outcome> {
+        let texts: Vec<&str> = args.iter().map(|arg| arg.known().unwrap_or("\0")).collect();
+        if let Some(body) = self.functions.get(name).cloned() {
+            let outer: Vec<_> =
+                self.local.variables.extract_if(.."A".to_owned(), |_, _| true).collect();
+            self.set_arguments(args);
+            let outcome = self.line(&body, input);
+            self.local.variables.extend(outer);
+            return Some(outcome);
+        }
+        if let Some((_, valued, skipped)) = WRAPPERS.iter().find(|(wrapper, ..)| *wrapper == name) {
+            return self.wrapper(name, &Options::read(args, valued, true), *skipped, input);
+        }
+        let output = match (name, &texts[..]) {
+            ("git", ["rev-parse", "--show-toplevel"]) if self.is_heard && !self.local.lost => {
+                let root = self
+                    .local
+                    .cwd
+                    .ancestors()
+                    .find(|folder| self.files.is_dir(&folder.join(".git")).is_some());
+                root.map(|root| format!("{}\n", root.display()))
             }
-            "bash" | "sh" | "zsh" if operands.is_empty() && !input.is_empty() => {
-                return self.subshell(|shell| shell.line(input));
+            ("git", _) => self.git(args.to_vec(), input),
+            ("gh", ["pr", "checkout", ..] | ["co", ..]) => {
+                self.git(vec![Word::Known("switch".into()), Word::One], None)
             }
-            "gh" if operands.starts_with(&["pr", "checkout"]) => {
-                let [git, switch] = ["git", "switch"].map(|word| Word::Known(word.into()));
-                return self.run(&[git, switch, Word::One], "");
+            ("gh", [_, "clone" | "download" | "merge" | "develop" | "sync", ..]) => return None,
+            ("gh", _) => None,
+            (
+                "collision-guard",
+                ["status" | "who" | "doctor" | "help" | "--help" | "--version", ..]
+                | ["restore"]
+                | [],
+            ) => None,
+            ("collision-guard", _) => {
+                self.steps.push(Step::Guard(self.local.cwd.clone()));
+                None
             }
-            "gh" if matches!(
-                operands[..],
-                ["issue", ..] | ["pr" | "run", "view" | "list" | "diff" | "checks", ..]
-            ) && !args.contains(&"develop") =>
-            {
-                return Some(());
+            ("cd" | "pushd" | "popd", _) => {
+                return Some(Outcome {
+                    output: Some(String::new()),
+                    succeeds: self.change_folder(name, args),
+                });
             }
-            "find"
-                if !flags.iter().any(|flag| {
-                    ["-exec", "-ok", "-delete", "-fprint", "-fls"]
+            ("true" | "false", _) => {
+                return Some(Outcome {
+                    output: Some(String::new()),
+                    succeeds: Some(name == "true"),
+                });
+            }
+            ("eval", _) => return Some(self.line(&joined(args)?, input)),
+            ("bash" | "sh" | "zsh" | "dash" | "ksh", _) => return self.nested_shell(args, input),
+            ("xargs", _) => return self.xargs(args, input),
+            ("find", _) => return self.find(args),
+            ("read" | "unset", _) => {
+                self.local.variables.extend(
+                    texts
                         .iter()
-                        .any(|action| flag.starts_with(action))
-                }) =>
+                        .filter(|text| !text.starts_with('-'))
+                        .map(|text| ((*text).to_owned(), Word::One)),
+                );
+                self.local.variables.retain(|variable, _| {
+                    name == "read"
+                        || !variable.starts_with("GIT_")
+                        || !texts.contains(&variable.as_str())
+                });
+                None
+            }
+            ("mkdir", _) => {
+                let folders: Vec<_> = Options::read(args, "m mode", false)
+                    .operands
+                    .iter()
+                    .filter_map(|folder| self.path(folder))
+                    .collect();
+                self.folders.extend(
+                    folders.iter().flat_map(|folder| folder.ancestors().take(64)).map(Into::into),
+                );
+                Some(String::new())
+            }
+            (":", _) => Some(String::new()),
+            ("pwd", _) => self.variable("PWD"),
+            ("mktemp", _) => Some(format!("{TEMPORARY}/{}", self.written.len())),
+            ("echo", ["-n", ..]) => joined(&args[1..]),
+            ("echo", _) => joined(args)
+                .filter(|text| !text.starts_with('-') && !text.contains('\\'))
+                .map(|text| text + "\n"),
+            ("printf", _) => printed(args),
+            ("cat", [] | ["-"]) => input.map(Into::into),
+            ("cat", [_]) if self.is_heard => {
+                self.path(&args[0]).and_then(|path| self.text_of(&path))
+            }
+            ("cat", _) => None,
+            ("fd", _)
+                if texts
+                    .iter()
+                    .any(|text| ["-x", "-X", "--exec", "--exec-batch"].contains(text)) =>
             {
-                return Some(());
+                return None;
             }
-            "sort" if only("nruhVk0123456789,") => return Some(()),
-            "uniq" if operands.len() < 2 => return Some(()),
-            "prettier" if flags == ["--check"] => return Some(()),
-            "perl" if has('i') && has('e') && only("0pnie") => (operands.get(1..)?, How::Modify),
-            "patch"
-                if operands.is_empty()
-                    && !input.is_empty()
-                    && only("p0123456789")
-                    && !self.lost =>
-            {
-                let strip = flags.first().and_then(|flag| flag.get(2..)?.parse().ok());
-                self.steps
-                    .extend(patch_writes(input, &self.cwd, strip).into_iter().map(Step::Write));
-                return Some(());
+            (_, ["--version" | "--help"]) => None,
+            _ if among(READERS, name) => None,
+            _ => return self.writer(name, args, input).map(Outcome::printing),
+        };
+        Some(Outcome::printing(output))
+    }
+
+    /// Its output is never known.
+    pub fn git(&mut self, args: Vec<Word>, input: Option<&str>) -> Option<String> {
+        let env = self
+            .local
+            .variables
+            .iter()
+            .filter(|(name, _)| name.starts_with("GIT_"))
+            .map(|(name, value)| (name.clone(), value.clone()));
+        let stdin = input.filter(|input| input.len() < 1 << 20).map(Into::into);
+        if !self.local.cwd.starts_with(TEMPORARY) {
+            self.steps.push(Step::Git(GitCall {
+                cwd: self.local.cwd.clone(),
+                args,
+                env: env.collect(),
+                stdin,
+            }));
+        }
+        None
+    }
+
+    fn change_folder(&mut self, name: &str, args: &[Word]) -> Option<bool> {
+        let home = || self.variable("HOME").map_or(Word::One, Word::Known);
+        let to = Options::read(args, "", true).operands.into_iter().next().unwrap_or_else(home);
+        if name != "popd" && to.known() != Some("-") {
+            return self.cd(&to);
+        }
+        (self.local.cwd, self.local.lost) =
+            self.local.earlier.pop().unwrap_or((self.local.cwd.clone(), true));
+        None
+    }
+
+    fn set_arguments(&mut self, args: &[Word]) {
+        let count = if args.contains(&Word::Unknown) {
+            Word::One
+        } else {
+            Word::Known(args.len().to_string())
+        };
+        let numbered = args
+            .iter()
+            .take_while(|arg| **arg != Word::Unknown)
+            .enumerate()
+            .map(|(at, arg)| ((at + 1).to_string(), arg.clone()));
+        self.local.variables.extend(numbered.chain([("#".to_owned(), count)]));
+    }
+
+    fn wrapper(
+        &mut self,
+        name: &str,
+        options: &Options,
+        skipped: usize,
+        input: Option<&str>,
+    ) -> Option<Outcome> {
+        if name == "command" && options.has("v V") {
+            return Some(Outcome::default());
+        }
+        let words = options.operands.get(skipped..)?;
+        let assignment = |word: &Word| {
+            word.known()?
+                .split_once('=')
+                .map(|(name, value)| (name.to_owned(), Word::Known(value.into())))
+        };
+        let assignments: Vec<_> = words.iter().map_while(assignment).collect();
+        let words = &words[assignments.len()..];
+        // `command git …` is how a function called `git` reaches the program.
+        let hidden =
+            words.first().and_then(program).and_then(|inner| self.functions.remove_entry(&inner));
+        let outcome = match options.value(if name == "env" { "C chdir" } else { "D chdir" }) {
+            None if !words.is_empty() => self.run_with(assignments, words, input),
+            None => Outcome::default(),
+            Some(folder) => self.subshell(|shell| {
+                shell.cd(folder);
+                shell.run_with(assignments, words, input)
+            }),
+        };
+        self.functions.extend(hidden);
+        Some(outcome)
+    }
+
+    fn nested_shell(&mut self, args: &[Word], input: Option<&str>) -> Option<Outcome> {
+        let options = Options::read(args, "o O", true);
+        let (code, args, input) = match &options.operands[..] {
+            _ if options.has("n") => return Some(Outcome::default()),
+            [code, rest @ ..] if options.has("c") => {
+                (code.known()?, rest.get(1..).unwrap_or_default(), input)
             }
-            "eval" => return self.line(&args.join(" ")),
-            "sed" if only("nEre") => return Some(()),
-            "sed" if only("inEr") => {
-                (operands.get(1 + usize::from(operands.first()?.is_empty())..)?, How::Modify)
-            }
-            "rm" | "unlink" if only("rRfv") => (&operands[..], How::Delete),
-            "tee" if only("a") => {
-                (&operands[..], if has('a') { How::Modify } else { How::Replace })
-            }
-            "cp" | "mv" if only("fpv") => {
-                let (target, sources) = operands.split_last()?;
-                let into = target.ends_with('/') || self.files.is_dir(&self.path(target)?);
-                for source in sources {
-                    let inside = Path::new(target).join(Path::new(source).file_name()?);
-                    let mut how = How::Replace;
-                    if name == "mv" {
-                        self.write(source, How::Delete)?;
-                        how = How::MoveFrom(self.path(source)?);
-                    }
-                    self.write(if into { inside.to_str()? } else { target }, how)?;
-                }
-                return Some(());
-            }
+            rest if rest.is_empty() || options.has("s") => (input?, rest, None),
             _ => return None,
         };
-        paths.iter().try_for_each(|path| self.write(path, how.clone()))
+        Some(self.subshell(|shell| {
+            shell.set_arguments(args);
+            shell.line(code, input)
+        }))
+    }
+
+    fn xargs(&mut self, args: &[Word], input: Option<&str>) -> Option<Outcome> {
+        let options =
+            Options::read(args, "a d E I L n P s i? arg-file delimiter max-args max-procs", true);
+        let mark = options
+            .value("I i replace")
+            .and_then(Word::known)
+            .map(|mark| if mark.is_empty() { "{}" } else { mark });
+        let items =
+            input
+                .filter(|input| {
+                    !options.has("a d arg-file delimiter") && !input.contains(['"', '\'', '\\'])
+                })
+                .map(|input| {
+                    let items = input.split(|c: char| {
+                        if options.has("0 null") {
+                            c == '\0'
+                        } else {
+                            c == '\n' || (mark.is_none() && c.is_whitespace())
+                        }
+                    });
+                    items
+                        .filter(|item| !item.is_empty())
+                        .map(|item| {
+                            if item.contains('\0') {
+                                Word::Unknown
+                            } else {
+                                Word::Known(item.into())
+                            }
+                        })
+                        .collect::<Vec<_>>()
+                });
+        let items = items.unwrap_or(vec![Word::Unknown]);
+        match mark {
+            _ if options.operands.is_empty() => {}
+            Some(mark) => self.run_for_each(&options.operands, mark, &items),
+            None => drop(
+                self.subshell(|shell| shell.run(&[&options.operands[..], &items].concat(), None)),
+            ),
+        }
+        Some(Outcome::default())
+    }
+
+    /// Runs `command` once for each item, with the item in the place of `mark`.
+    pub fn run_for_each(&mut self, command: &[Word], mark: &str, items: &[Word]) {
+        for item in items {
+            let filled = |word: &Word| match (word.known(), item.known()) {
+                (Some(text), Some(item)) if text.matches(mark).count() < 100 => {
+                    Word::Known(text.replace(mark, item))
+                }
+                (Some(text), _) if text == mark => Word::Unknown,
+                // In a nested shell's code, a variable that nothing sets is just as unknown.
+                (Some(text), _) if text.contains(mark) => {
+                    if text.contains(' ') {
+                        Word::Known(text.replace(mark, "$_item"))
+                    } else {
+                        Word::One
+                    }
+                }
+                _ => word.clone(),
+            };
+            self.subshell(|shell| shell.run(&command.iter().map(filled).collect::<Vec<_>>(), None));
+        }
+    }
+}
+
+/// What `printf` prints, for formats with no more than `%s` and the usual escapes.
+fn printed(args: &[Word]) -> Option<String> {
+    let (format, values) = args.split_first()?;
+    let format = format.known()?.replace("\\n", "\n").replace("\\t", "\t").replace("\\0", "\0");
+    let parts: Vec<&str> = format.split("%s").collect();
+    if parts.iter().any(|part| part.contains(['%', '\\']))
+        || format.starts_with('-')
+        || format.len() * values.len() > 1 << 20
+    {
+        return None;
+    }
+    let (mut output, mut values) = (String::new(), values.iter());
+    loop {
+        output += parts[0];
+        for part in &parts[1..] {
+            output.extend([values.next().map_or(Some(""), Word::known)?, part]);
+        }
+        if parts.len() == 1 || values.len() == 0 {
+            return Some(output);
+        }
     }
 }

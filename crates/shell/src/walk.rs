@@ -1,314 +1,422 @@
 //! The walk over a parsed line. No other module knows the parser.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
-
-use shuck_ast::{self as ast, BinaryOp, Command, CompoundCommand, RedirectKind, WordPart};
+use shuck_ast::{
+    self as ast, BinaryOp, Command, CompoundCommand as Compound, RedirectKind, WordPart,
+};
 use shuck_parser::parser::{Parser, ShellDialect, ShellProfile};
 
-use crate::{Files, How, Start, Step, Word};
+use crate::expand::{Pattern, Piece, in_double_quotes};
+use crate::state::{Outcome, Shell};
+use crate::{How, Word};
 
+/// The parser's default overflows a small stack.
 const MAX_DEPTH: usize = 24;
-const MAX_ROUNDS: usize = 256;
-const MAX_VARIABLES: usize = 64;
-const MAX_VALUE: usize = 4096;
-const PARSER_FUEL: usize = 100_000;
+const PARSER_FUEL: usize = 1_000_000;
 
-/// The shell's state, and the steps so far.
-pub struct Shell<'a> {
-    pub start: &'a Start<'a>,
-    pub files: &'a dyn Files,
-    /// The last known folder.
-    pub cwd: PathBuf,
-    /// Whether a `cd` has since gone somewhere unknown.
-    pub lost: bool,
-    pub steps: Vec<Step>,
-    /// The variables whose values are known.
-    pub variables: BTreeMap<String, String>,
-    /// How many more loop rounds may be unrolled.
-    rounds: usize,
-    depth: usize,
-}
-
-/// `None` if the line does not parse.
-pub fn steps(line: &str, start: &Start, files: &dyn Files) -> Option<Vec<Step>> {
-    let cwd = start.cwd.into();
-    let mut shell = Shell {
-        start,
-        files,
-        cwd,
-        lost: false,
-        steps: Vec::new(),
-        variables: BTreeMap::new(),
-        rounds: MAX_ROUNDS,
-        depth: 0,
-    };
-    shell.line(line)?;
-    Some(shell.steps)
+fn text(span: ast::Span, src: &str) -> &str {
+    src.get(span.start.offset()..span.end.offset()).unwrap_or_default()
 }
 
 impl Shell<'_> {
-    pub fn line(&mut self, src: &str) -> Option<()> {
-        let depth = MAX_DEPTH.checked_sub(self.depth)?;
-        let profile = ShellProfile::native(ShellDialect::Bash);
-        let parsed = Parser::with_limits_and_profile(src, depth, PARSER_FUEL, profile).parse();
-        parsed.is_ok().then(|| {
-            self.depth += 1;
-            self.list(&parsed.file.body, src);
-            self.depth -= 1;
-        })
-    }
-
-    pub fn subshell<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = (self.cwd.clone(), self.lost, self.variables.clone());
-        let result = run(self);
-        (self.cwd, self.lost, self.variables) = outer;
-        result
-    }
-
-    pub fn set(&mut self, name: &str, value: &Word) {
-        self.variables.remove(name);
-        if let Some(value) = value.known()
-            && value.len() <= MAX_VALUE
-            && self.variables.len() < MAX_VARIABLES
-        {
-            self.variables.insert(name.into(), value.into());
+    /// Walks the shell text `src`, whose input is `input`.
+    pub fn line(&mut self, src: &str, input: Option<&str>) -> Outcome {
+        if !self.afford(1 + src.len() / 64) {
+            return Outcome::default();
         }
-    }
-
-    /// Walks what may or may not run, so that what it assigns is unknown afterwards.
-    fn branch(&mut self, run: impl FnOnce(&mut Self)) {
-        let before = self.variables.clone();
-        run(self);
-        self.variables.retain(|name, value| before.get(name) == Some(value));
-    }
-
-    fn list(&mut self, list: &ast::StmtSeq, src: &str) {
-        list.stmts.iter().for_each(|stmt| self.stmt(stmt, src));
-    }
-
-    fn stmt(&mut self, mut stmt: &ast::Stmt, src: &str) {
-        // A long chain leans left, so it is unrolled rather than recursed into.
-        let mut rest = Vec::new();
-        while let Command::Binary(pair) = &stmt.command {
-            rest.push(pair);
-            stmt = &pair.left;
+        let parse = |dialect| {
+            Parser::with_limits_and_profile(
+                src,
+                MAX_DEPTH,
+                PARSER_FUEL,
+                ShellProfile::native(dialect),
+            )
+            .parse()
+        };
+        let bash = parse(ShellDialect::Bash);
+        if bash.is_ok() {
+            return self.list(&bash.file.body, src, input);
         }
-        if self.command(stmt, src).is_none() {
-            self.variables.clear();
-            self.script(text(stmt.span, src));
+        let zsh = parse(ShellDialect::Zsh);
+        if zsh.is_ok() {
+            return self.list(&zsh.file.body, src, input);
         }
-        for pair in rest.into_iter().rev() {
-            match pair.op {
-                BinaryOp::And => self.stmt(&pair.right, src),
-                BinaryOp::Or => self.branch(|shell| shell.stmt(&pair.right, src)),
-                _ => self.subshell(|shell| shell.stmt(&pair.right, src)),
-            }
+        let complaint = bash.strict_error().to_string();
+        self.past_limit |= ["too deep", "fuel"].iter().any(|limit| complaint.contains(limit));
+        // The shell runs the lines before the one that it cannot parse.
+        self.list(&bash.file.body, src, input);
+        if !self.past_limit {
+            self.script(&[], src);
         }
+        Outcome::default()
     }
 
-    /// `None` if some of it cannot be read.
-    fn command(&mut self, stmt: &ast::Stmt, src: &str) -> Option<()> {
-        let mut input = "";
-        for redirect in &stmt.redirects {
-            let target = match &redirect.target {
-                ast::RedirectTarget::Word(word) => self.word(word, src),
-                ast::RedirectTarget::Heredoc(doc) => {
-                    input = text(doc.body.span, src);
-                    if doc.delimiter.expands_body && (input.contains("$(") || input.contains('`')) {
-                        self.script(input);
-                    }
-                    continue;
+    fn list(&mut self, list: &ast::StmtSeq, src: &str, input: Option<&str>) -> Outcome {
+        if self.depth > MAX_DEPTH {
+            self.past_limit = true;
+            return Outcome::default();
+        }
+        self.depth += 1;
+        let mut all = Outcome::printing(Some(String::new()));
+        for stmt in &list.stmts {
+            let next = match stmt.terminator {
+                Some(ast::StmtTerminator::Background(_)) => {
+                    self.subshell(|shell| shell.chain(stmt, src, input))
+                }
+                _ => self.chain(stmt, src, input),
+            };
+            all = Outcome {
+                output: all.output.zip(next.output).map(|(all, next)| all + &next),
+                succeeds: next.succeeds,
+            };
+        }
+        self.depth -= 1;
+        all
+    }
+
+    /// Commands joined by `&&`, `||` and `|`. The tree leans left, so it is unrolled, not recursed into.
+    fn chain(&mut self, whole: &ast::Stmt, src: &str, input: Option<&str>) -> Outcome {
+        let (mut first, mut rest) = (whole, Vec::new());
+        while let Command::Binary(pair) = &first.command {
+            rest.push((pair.op, &*pair.right));
+            first = &pair.left;
+        }
+        let is_pipe = |op: &BinaryOp| matches!(op, BinaryOp::Pipe | BinaryOp::PipeAll);
+        let links: Vec<_> =
+            [(BinaryOp::And, first)].into_iter().chain(rest.into_iter().rev()).collect();
+        let mut last = Outcome { output: Some(String::new()), succeeds: Some(true) };
+        for (at, (op, stmt)) in links.iter().enumerate() {
+            let reader = links
+                .get(at + 1)
+                .filter(|(op, _)| is_pipe(op))
+                .map(|(_, next)| text(next.span, src));
+            let heard = reader.map_or(self.is_heard, |reader| {
+                ["xargs", "patch", "git"].iter().any(|name| reader.starts_with(name))
+            });
+            let was_heard = std::mem::replace(&mut self.is_heard, heard);
+            let piped = last.output.take();
+            let input = if is_pipe(op) { piped.as_deref() } else { input };
+            let run = |shell: &mut Self| {
+                if is_pipe(op) || reader.is_some() {
+                    shell.subshell(|shell| shell.stmt(stmt, src, input))
+                } else {
+                    shell.stmt(stmt, src, input)
                 }
             };
+            match (op, last.succeeds) {
+                (BinaryOp::And, Some(false)) | (BinaryOp::Or, Some(true)) => {}
+                (BinaryOp::Or, None) => self.branch(|shell| drop(run(shell))),
+                (BinaryOp::And, known) => {
+                    let next = run(self);
+                    last = Outcome {
+                        output: piped.zip(next.output).map(|(all, next)| all + &next),
+                        succeeds: next.succeeds.filter(|ok| known.is_some() || !ok),
+                    };
+                }
+                _ => last = run(self),
+            }
+            self.is_heard = was_heard;
+        }
+        Outcome { succeeds: last.succeeds.filter(|_| !whole.negated), ..last }
+    }
+
+    fn stmt(&mut self, stmt: &ast::Stmt, src: &str, input: Option<&str>) -> Outcome {
+        if !self.afford(1) {
+            return Outcome::default();
+        }
+        let (mut own_input, mut targets) = (None, Vec::new());
+        for redirect in &stmt.redirects {
+            let word = match &redirect.target {
+                ast::RedirectTarget::Heredoc(doc) => {
+                    own_input = Some(Some(self.heredoc(doc, src)));
+                    continue;
+                }
+                ast::RedirectTarget::Word(word) if redirect.kind == RedirectKind::HereString => {
+                    self.value(word, src)
+                }
+                ast::RedirectTarget::Word(word)
+                    if matches!(
+                        word.parts[..],
+                        [ast::WordPartNode { kind: WordPart::ProcessSubstitution { .. }, .. }]
+                    ) =>
+                {
+                    self.value(word, src);
+                    Word::Known("/dev/fd".into())
+                }
+                ast::RedirectTarget::Word(word) => {
+                    self.words([word], src).pop().unwrap_or(Word::One)
+                }
+            };
+            let is_descriptor = word.known().is_none_or(|name| {
+                name.trim_end_matches('-').bytes().all(|byte| byte.is_ascii_digit())
+            });
             let how = match redirect.kind {
                 RedirectKind::Output | RedirectKind::Clobber | RedirectKind::OutputBoth => {
                     How::Replace
                 }
-                RedirectKind::Append | RedirectKind::ReadWrite => How::Modify,
+                RedirectKind::DupOutput if !is_descriptor => How::Replace,
+                RedirectKind::Append => How::Append,
+                RedirectKind::ReadWrite => How::Modify,
+                RedirectKind::HereString | RedirectKind::Input => {
+                    let given = if redirect.kind == RedirectKind::Input {
+                        self.path(&word).and_then(|path| self.text_of(&path))
+                    } else {
+                        word.known().map(|text| format!("{text}\n"))
+                    };
+                    own_input = Some(given);
+                    continue;
+                }
                 _ => continue,
             };
-            if target.known().and_then(|path| self.write(path, how)).is_none() {
-                self.script("");
-            }
+            targets.push((self.path(&word), how, redirect.fd.is_none_or(|fd| fd == 1)));
         }
-        match &stmt.command {
+        let input = own_input.as_ref().map_or(input, Option::as_deref);
+        let mut outcome = match &stmt.command {
+            Command::Binary(_) => self.chain(stmt, src, input),
             Command::Simple(simple) => {
-                let mut words = Vec::new();
-                for assignment in &simple.assignments {
-                    if let ast::AssignmentValue::Scalar(value) = &assignment.value {
-                        let name = &assignment.target.name;
-                        let value = self.word(value, src);
-                        words.push(Word::Known(format!(
-                            "{name}={}",
-                            value.known().filter(|_| !assignment.append).unwrap_or("\0")
-                        )));
-                    }
-                }
-                let all = std::iter::once(&simple.name).chain(&simple.args);
-                words.extend(all.flat_map(|word| self.expand(word, src)));
-                if self.run(&words, input).is_none() {
-                    self.script(&format!("{} {input}", text(simple.span, src)));
-                }
+                let assignments: Vec<_> = simple
+                    .assignments
+                    .iter()
+                    .map(|assignment| self.assignment(assignment, src))
+                    .collect();
+                let words = self.words([&simple.name].into_iter().chain(&simple.args), src);
+                self.run_with(assignments, &words, input)
             }
-            Command::Builtin(_) => {}
             Command::Decl(clause) => {
                 for operand in &clause.operands {
-                    let ast::DeclOperand::Assignment(assignment) = operand else { return None };
-                    let ast::AssignmentValue::Scalar(value) = &assignment.value else {
-                        return None;
-                    };
-                    let value = self.word(value, src);
-                    let name = assignment.target.name.as_str();
-                    // These would change what a later git call does.
-                    if assignment.append || name.starts_with("GIT_") {
-                        return None;
+                    if let ast::DeclOperand::Assignment(assignment) = operand {
+                        let (name, value) = self.assignment(assignment, src);
+                        self.local.variables.insert(name, value);
                     }
-                    self.set(name, &value);
                 }
+                Outcome::printing(Some(String::new()))
             }
-            Command::Compound(CompoundCommand::Subshell(body)) => {
-                self.subshell(|shell| shell.list(body, src))
+            Command::Function(function) => {
+                let names =
+                    function.header.entries.iter().filter_map(|entry| entry.static_name.as_ref());
+                self.functions.extend(
+                    names.map(|name| (name.to_string(), text(function.body.span, src).to_owned())),
+                );
+                Outcome::printing(Some(String::new()))
             }
-            Command::Compound(CompoundCommand::BraceGroup(body)) => self.list(body, src),
-            Command::Compound(CompoundCommand::For(each)) => {
-                let name = each.targets.first()?.name.as_ref()?;
-                let mut values: Vec<_> =
-                    each.words.iter().flatten().flat_map(|word| self.expand(word, src)).collect();
-                match self.rounds.checked_sub(values.len()) {
-                    Some(left) if !values.is_empty() => self.rounds = left,
-                    _ => values = vec![Word::One],
-                }
+            Command::AnonymousFunction(function) => self.stmt(&function.body, src, input),
+            Command::Compound(compound) => {
+                self.compound(compound, text(stmt.span, src), src, input)
+            }
+            Command::Builtin(_) => Outcome::default(),
+        };
+        for (path, how, is_output) in targets {
+            let text = if is_output { outcome.output.replace(String::new()) } else { None };
+            match path {
+                Some(path) => self.write(
+                    path,
+                    how.clone(),
+                    text.filter(|text| how == How::Replace && !text.contains('\0')),
+                ),
+                None => self.script(&[], ""),
+            }
+        }
+        Outcome { succeeds: outcome.succeeds.filter(|_| !stmt.negated), ..outcome }
+    }
+
+    fn compound(
+        &mut self,
+        compound: &Compound,
+        own_text: &str,
+        src: &str,
+        input: Option<&str>,
+    ) -> Outcome {
+        let lists: Vec<&ast::StmtSeq> = match compound {
+            Compound::Subshell(body) => return self.subshell(|shell| shell.list(body, src, input)),
+            Compound::BraceGroup(body) => return self.list(body, src, input),
+            Compound::Time(time) => {
+                return time
+                    .command
+                    .as_ref()
+                    .map(|stmt| self.stmt(stmt, src, input))
+                    .unwrap_or_default();
+            }
+            Compound::Coproc(coproc) => {
+                return self.subshell(|shell| shell.stmt(&coproc.body, src, None));
+            }
+            Compound::For(each) => {
+                let values =
+                    each.words.as_ref().map_or(vec![Word::One], |words| self.words(words, src));
+                let names = || {
+                    each.targets
+                        .iter()
+                        .filter_map(|target| target.name.as_ref())
+                        .map(|name| name.to_string())
+                };
                 for value in values {
-                    self.set(name.as_str(), &value);
-                    self.list(&each.body, src);
+                    self.local.variables.extend(names().map(|name| (name, value.clone())));
+                    self.list(&each.body, src, None);
                 }
+                Vec::new()
             }
-            Command::Compound(CompoundCommand::Case(choice)) => {
-                self.word(&choice.word, src);
-                for case in &choice.cases {
-                    self.branch(|shell| shell.list(&case.body, src));
-                }
-            }
-            Command::Compound(CompoundCommand::Time(time)) => {
-                self.stmt(time.command.as_ref()?, src)
-            }
-            Command::Compound(CompoundCommand::Conditional(_))
-                if !text(stmt.span, src).contains(['(', '`']) => {}
-            Command::Compound(CompoundCommand::While(each)) => {
-                self.list(&each.condition, src);
-                self.branch(|shell| shell.list(&each.body, src));
-            }
-            Command::Compound(CompoundCommand::If(choice)) => {
+            Compound::If(choice) => {
                 let others = choice.elif_branches.iter().flat_map(|(test, body)| [test, body]);
-                let lists = [&choice.condition, &choice.then_branch].into_iter().chain(others);
-                lists
+                [&choice.condition, &choice.then_branch]
+                    .into_iter()
+                    .chain(others)
                     .chain(&choice.else_branch)
-                    .for_each(|list| self.branch(|shell| shell.list(list, src)));
+                    .collect()
             }
-            _ => return None,
-        }
-        Some(())
+            Compound::Case(choice) => {
+                self.value(&choice.word, src);
+                choice.cases.iter().map(|case| &case.body).collect()
+            }
+            Compound::While(each) => vec![&each.condition, &each.body],
+            Compound::Until(each) => vec![&each.condition, &each.body],
+            Compound::ArithmeticFor(each) => vec![&each.body],
+            Compound::Repeat(each) => vec![&each.body],
+            Compound::Foreach(each) => vec![&each.body],
+            Compound::Select(each) => vec![&each.body],
+            Compound::Always(pair) => vec![&pair.body, &pair.always_body],
+            Compound::Conditional(_) | Compound::Arithmetic(_) => {
+                self.substitutions_in(own_text);
+                Vec::new()
+            }
+        };
+        lists.into_iter().for_each(|list| self.branch(|shell| drop(shell.list(list, src, None))));
+        Outcome::default()
     }
 
-    fn expand(&mut self, word: &ast::Word, src: &str) -> Vec<Word> {
-        self.glob(text(word.span, src)).unwrap_or_else(|| vec![self.word(word, src)])
-    }
-
-    /// The matches of an unquoted pattern whose wildcards are all in its last part.
-    fn glob(&self, raw: &str) -> Option<Vec<Word>> {
-        let (folder, pattern) = raw.split_at(raw.rfind('/').map_or(0, |slash| slash + 1));
-        let plain = !raw.contains(['\'', '"', '\\', '$', '`', '{', '(', '~']);
-        // After a script or a write, the disk may no longer show what will match.
-        if !plain
-            || self.lost
-            || !self.steps.is_empty()
-            || folder.contains(['*', '?', '['])
-            || !pattern.contains(['*', '?'])
-        {
-            return None;
-        }
-        let mut names = self.files.list(&self.cwd.join(folder));
-        names.retain(|name| {
-            (pattern.starts_with('.') || !name.starts_with('.'))
-                && gix_glob::wildmatch(
-                    pattern.into(),
-                    name.as_str().into(),
-                    gix_glob::wildmatch::Mode::empty(),
-                )
-        });
-        names.sort();
-        (!names.is_empty())
-            .then(|| names.iter().map(|name| Word::Known(format!("{folder}{name}"))).collect())
-    }
-
-    fn word(&mut self, word: &ast::Word, src: &str) -> Word {
-        let value = self.parts(&word.parts, false, src);
-        match (value, text(word.span, src).starts_with('~')) {
-            (Word::Known(value), true) => match (self.start.home, value.strip_prefix("~/")) {
-                (Some(home), Some(rest)) => Word::Known(format!("{}/{rest}", home.display())),
-                _ => Word::One,
-            },
-            (value, _) => value,
+    /// Walks the `$(…)` in a construct that is otherwise of no interest, by reading it as a heredoc.
+    fn substitutions_in(&mut self, construct: &str) {
+        let inner = construct.strip_prefix('$').unwrap_or(construct);
+        if inner.contains("$(") || inner.contains('`') {
+            self.line(&format!(": <<END_OF_CONSTRUCT\n{inner}\nEND_OF_CONSTRUCT\n"), None);
         }
     }
 
-    fn parts(&mut self, parts: &[ast::WordPartNode], quoted: bool, src: &str) -> Word {
-        let unknown = || if quoted { Word::One } else { Word::Unknown };
-        parts.iter().fold(Word::Known(String::new()), |word, part| {
-            let raw = text(part.span, src);
-            let next = match &part.kind {
-                WordPart::Literal(_)
-                    if !quoted
-                        && raw.contains('\\')
-                        && !raw.contains(['*', '?', '[', '{', '\n']) =>
-                {
-                    let pieces: Vec<_> =
-                        raw.split(r"\\").map(|piece| piece.replace('\\', "")).collect();
-                    Word::Known(pieces.join(r"\"))
+    fn assignment(&mut self, assignment: &ast::Assignment, src: &str) -> (String, Word) {
+        let value = match &assignment.value {
+            ast::AssignmentValue::Scalar(value) => self.value(value, src),
+            ast::AssignmentValue::Compound(_) => {
+                self.substitutions_in(text(assignment.span, src));
+                Word::One
+            }
+        };
+        (assignment.target.name.to_string(), if assignment.append { Word::One } else { value })
+    }
+
+    /// Its text, with a NUL for each part that is not known.
+    fn heredoc(&mut self, doc: &ast::Heredoc, src: &str) -> String {
+        let mut body = String::new();
+        for part in &doc.body.parts {
+            let value = match &part.kind {
+                ast::HeredocBodyPart::Literal(literal) => {
+                    Some(literal.as_str(src, part.span).to_owned())
                 }
-                WordPart::Literal(_) if raw.contains('\\') => unknown(),
-                WordPart::Literal(_)
-                    if !quoted
-                        && (raw.contains(['*', '?'])
-                            || raw.contains('[') && raw != "["
-                            || raw.contains('{') && !raw.contains("@{")) =>
-                {
-                    Word::Unknown
+                ast::HeredocBodyPart::Variable(name) => self.variable(name.as_str()),
+                ast::HeredocBodyPart::CommandSubstitution { body, .. } => {
+                    self.substitute(body, src)
                 }
-                WordPart::Literal(literal) => Word::Known(literal.as_str(src, part.span).into()),
-                WordPart::SingleQuoted { value, dollar: false } => {
-                    Word::Known(value.slice(src).into())
-                }
-                WordPart::DoubleQuoted { parts, .. } => self.parts(parts, true, src),
-                WordPart::CommandSubstitution { body, .. }
-                | WordPart::ProcessSubstitution { body, .. } => {
-                    self.subshell(|shell| shell.list(body, src));
-                    unknown()
-                }
-                WordPart::Variable(name) => match self.variables.get(name.as_str()) {
-                    Some(value)
-                        if quoted
-                            || !value.is_empty()
-                                && !value.contains([' ', '\t', '\n', '*', '?', '[']) =>
-                    {
-                        Word::Known(value.clone())
-                    }
-                    _ if name.as_str() == "@" => Word::Unknown,
-                    _ => unknown(),
-                },
-                _ if raw.contains('@') => Word::Unknown,
-                _ => unknown(),
+                _ => self.parameter(text(part.span, src)),
             };
-            match (word, next) {
-                (Word::Known(start), Word::Known(end)) => Word::Known(start + &end),
-                (Word::Unknown, _) | (_, Word::Unknown) => Word::Unknown,
-                _ => Word::One,
-            }
-        })
+            body += value.as_deref().unwrap_or("\0");
+        }
+        self.afford(body.len() / 256);
+        body
     }
-}
 
-fn text(span: ast::Span, src: &str) -> &str {
-    span.slice(src)
+    fn substitute(&mut self, body: &ast::StmtSeq, src: &str) -> Option<String> {
+        let was_heard = std::mem::replace(&mut self.is_heard, true);
+        let output = self.subshell(|shell| shell.list(body, src, None)).output;
+        self.is_heard = was_heard;
+        output.map(|output| output.trim_end_matches('\n').to_owned())
+    }
+
+    /// The value of `${name}`, or of `${name%suffix}` and `${name#prefix}` with no wildcard.
+    fn parameter(&mut self, raw: &str) -> Option<String> {
+        self.substitutions_in(raw);
+        let inner = raw
+            .strip_prefix("${")?
+            .strip_suffix('}')
+            .filter(|inner| !inner.contains(['*', '?', '[', '$', '\\', '"', '\'']))?;
+        let (name, rest) = inner.split_at(inner.find(['%', '#']).unwrap_or(inner.len()));
+        let (value, end) = (self.variable(name)?, rest.trim_start_matches(['%', '#']));
+        Some(
+            if rest.starts_with('%') { value.strip_suffix(end) } else { value.strip_prefix(end) }
+                .unwrap_or(&value)
+                .to_owned(),
+        )
+    }
+
+    /// `words` after all the shell's expansions.
+    fn words<'w>(
+        &mut self,
+        words: impl IntoIterator<Item = &'w ast::Word>,
+        src: &str,
+    ) -> Vec<Word> {
+        let mut expanded = Vec::new();
+        for word in words.into_iter().filter(|word| !text(word.span, src).is_empty()) {
+            let mut pattern = Pattern::default();
+            self.parts(&word.parts, false, src, &mut pattern);
+            expanded.extend(self.expand(pattern));
+        }
+        expanded
+    }
+
+    /// `word` where it is neither split nor matched against files, as in an assignment.
+    fn value(&mut self, word: &ast::Word, src: &str) -> Word {
+        let mut pattern = Pattern::default();
+        self.parts(&word.parts, false, src, &mut pattern);
+        self.unsplit(pattern)
+    }
+
+    fn parts(
+        &mut self,
+        parts: &[ast::WordPartNode],
+        quoted: bool,
+        src: &str,
+        pattern: &mut Pattern,
+    ) {
+        for part in parts {
+            let raw = text(part.span, src);
+            let value = match &part.kind {
+                WordPart::Literal(_) if quoted => Some(in_double_quotes(raw)),
+                WordPart::Literal(_) | WordPart::ZshQualifiedGlob(_) => {
+                    pattern.push(Piece::Bare(raw));
+                    continue;
+                }
+                WordPart::SingleQuoted { value, .. } => {
+                    pattern.push(Piece::Quoted(Some(value.slice(src))));
+                    continue;
+                }
+                WordPart::DoubleQuoted { parts, .. } => {
+                    if raw != "\"$@\"" {
+                        pattern.push(Piece::Quoted(Some("")));
+                    }
+                    self.parts(parts, true, src, pattern);
+                    continue;
+                }
+                WordPart::Variable(name) if name.as_str() == "@" => {
+                    let count = self.variable("#").and_then(|count| count.parse::<usize>().ok());
+                    pattern.push(Piece::Words(count.map(|count| {
+                        (1..=count).map(|at| self.variable(&at.to_string())).collect()
+                    })));
+                    continue;
+                }
+                WordPart::Variable(name) => self.variable(name.as_str()),
+                WordPart::CommandSubstitution { body, .. } => self.substitute(body, src),
+                WordPart::ProcessSubstitution { body, .. } => {
+                    self.subshell(|shell| shell.list(body, src, None));
+                    Some("/dev/fd".to_owned())
+                }
+                _ if raw.contains('@') => {
+                    self.substitutions_in(raw);
+                    pattern.push(Piece::Words(None));
+                    continue;
+                }
+                _ => self.parameter(raw),
+            };
+            let value = value.filter(|value| self.afford(value.len() / 64));
+            pattern.push(if quoted {
+                Piece::Quoted(value.as_deref())
+            } else {
+                Piece::Split(value.as_deref())
+            });
+        }
+    }
 }
