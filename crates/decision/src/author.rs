@@ -24,3 +24,11 @@ pub fn never_ran(error: &str) -> bool {
     let error = error.trim_start_matches("<tool_use_error>");
     ["The user doesn't want to", "Permission "].iter().any(|start| error.starts_with(start))
 }
+
+/// Whether `output` holds git's line for making the commit `oid`: `[main 1a2b3c4] Subject`.
+pub fn announces(output: &str, oid: &str) -> bool {
+    let heads = output
+        .lines()
+        .filter_map(|line| line.strip_prefix('[')?.split_once("] ")?.0.rsplit(' ').next());
+    heads.into_iter().any(|short| short.len() >= 4 && oid.starts_with(short))
+}

@@ -4,16 +4,22 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::{Who, ago, count, list, word};
+use crate::text::{Who, ago, count, line_numbers, list, shortened, word};
 
 /// The dialog's header.
 pub const HEADER: &str = "Collision";
+
+/// The options that let the call run.
+pub const PASSING: [&str; 2] = [KEEP_BOTH, PROCEED];
 
 const KEEP_BOTH: &str = "Keep both";
 const PROCEED: &str = "Proceed";
 const MOVE: &str = "Move to a worktree";
 const CANCEL: &str = "Cancel";
 const RANGES_NAMED: usize = 4;
+
+/// Claude Code shows no question of more than about 2,000 UTF-16 units.
+const SITUATION_CHARS: usize = 700;
 
 /// What a question is about.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -43,20 +49,11 @@ impl Stake {
 
     fn sentence(&self, several: bool) -> String {
         let (they, their) = if several { ("They", "their") } else { ("It", "its") };
-        let range = |lines: &RangeInclusive<usize>| match (lines.start(), lines.end()) {
-            (first, last) if first >= last => first.to_string(),
-            (first, last) => format!("{first}-{last}"),
-        };
-        let mut place =
-            self.lines.iter().take(RANGES_NAMED).map(range).collect::<Vec<_>>().join(", ");
-        let noun = if place.contains(['-', ',']) { "lines" } else { "line" };
-        if self.lines.len() > RANGES_NAMED {
-            place += " and more";
-        }
+        let place = line_numbers(&self.lines, RANGES_NAMED);
         match self.removed {
             _ if self.lines.is_empty() => format!("None of {their} changes there are uncommitted."),
-            None => format!("{they} changed {noun} {place}."),
-            Some(0) => format!("{they} changed {noun} {place}; this edit is elsewhere."),
+            None => format!("{they} changed {place}."),
+            Some(0) => format!("{they} changed {place}; this edit is elsewhere."),
             Some(lines) => format!("This would remove {lines} of {their} lines."),
         }
     }
@@ -101,7 +98,11 @@ impl Collision {
         };
         let stake =
             self.stake.as_ref().map(|stake| format!("\n{}", stake.sentence(self.others > 0)));
-        format!("{} {ask}{}", self.situation(), stake.unwrap_or_default())
+        format!(
+            "{} {ask}{}",
+            shortened(&self.situation(), SITUATION_CHARS),
+            stake.unwrap_or_default()
+        )
     }
 
     /// The dialog's options.

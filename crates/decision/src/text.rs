@@ -1,9 +1,13 @@
 //! Users' text, made safe to stand in a sentence.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 const NAME_CHARS: usize = 80;
 const FILES_NAMED: usize = 5;
+
+/// What the person is told of a command that is too much to read.
+pub const COMMAND_PAST_LIMIT: &str = "This command is over 1 MiB, nested over 24 deep, or expands too far, so its writes and git commands were not checked.";
 
 /// Whose work something is.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,10 +56,15 @@ pub fn is_from_person(origin: &str) -> bool {
 pub fn chat_name(prompt: &str) -> String {
     let line =
         prompt.trim_start_matches('\u{feff}').split_whitespace().collect::<Vec<_>>().join(" ");
-    if line.chars().count() <= NAME_CHARS {
-        return line;
+    shortened(&line, NAME_CHARS)
+}
+
+/// `text` in at most `most` characters.
+pub fn shortened(text: &str, most: usize) -> String {
+    if text.chars().count() <= most {
+        return text.to_owned();
     }
-    format!("{}…", line.chars().take(NAME_CHARS - 1).collect::<String>().trim_end())
+    format!("{}…", text.chars().take(most - 1).collect::<String>().trim_end())
 }
 
 /// What would move the cursor, start a line or turn the text around.
@@ -89,6 +98,17 @@ pub fn list(names: &[String]) -> String {
         0 => shown,
         more => format!("{shown} and {more} more"),
     }
+}
+
+/// `line 3`, `lines 1-4, 9`: the first `most` of `ranges`.
+pub fn line_numbers(ranges: &[RangeInclusive<usize>], most: usize) -> String {
+    let range = |lines: &RangeInclusive<usize>| match (lines.start(), lines.end()) {
+        (first, last) if first >= last => first.to_string(),
+        (first, last) => format!("{first}-{last}"),
+    };
+    let numbers = ranges.iter().take(most).map(range).collect::<Vec<_>>().join(", ");
+    let noun = if numbers.contains(['-', ',']) { "lines" } else { "line" };
+    format!("{noun} {numbers}{}", if ranges.len() > most { " and more" } else { "" })
 }
 
 /// `1 file`, `2 files`.

@@ -3,10 +3,12 @@
 mod doctor;
 mod grammar;
 mod status;
+mod work;
 
 pub use doctor::{Doctor, Finding};
 pub use grammar::*;
 pub use status::{ChatStatus, Counts, FileStatus, Status};
+pub use work::{Authors, Holding, Losses, LostWork};
 
 /// `text` as Markdown that is drawn letter for letter.
 pub fn as_markdown(text: &str) -> String {

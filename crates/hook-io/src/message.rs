@@ -58,8 +58,11 @@ pub enum Op {
     },
     /// The chat started, or another minute passed. The reply comes when no work is left.
     Beat {},
-    /// The chat ended.
-    End {},
+    /// Claude Code's session ended.
+    End {
+        /// Claude Code's word for why.
+        reason: String,
+    },
 }
 
 /// A tool call that is about to run.
@@ -140,14 +143,11 @@ pub struct Host {
     pub failure: Option<String>,
 }
 
-/// One line to the module. With none of `wait`, `more`, `ask` and `deny`, the call runs.
+/// One line to the module. With none of `more`, `ask` and `deny`, the call runs.
 #[derive(Debug, Default, Serialize)]
 pub struct Reply {
     /// The request's number.
     pub id: u64,
-    /// Not yet the reply: git must be asked, so allow this many milliseconds in all.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub wait: Option<u64>,
     /// Send the check again with [`Check::input`].
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub more: bool,
@@ -196,6 +196,10 @@ pub struct Ask {
     pub text: String,
     /// Its options.
     pub options: Vec<&'static str>,
+    /// The options that let the call run.
+    pub passing: [&'static str; 2],
+    /// How to refuse the call after any other answer, should the binary be out of reach by then.
+    pub refusal: String,
     /// Parallel calls whose questions have the same topic share one dialog.
     pub topic: String,
     /// What was asked, for the binary to read back.

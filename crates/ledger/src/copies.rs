@@ -92,7 +92,8 @@ impl Ledger {
             .map(|entry| entry.path())
     }
 
-    pub(crate) fn trim_copies(&self, now: u64, due: bool) -> Result<()> {
+    /// Drops the copies that are too old or too many, if that is `due` or they have grown.
+    pub fn trim_copies(&self, now: u64, due: bool) -> Result<()> {
         if !due && self.grown.load(Relaxed) < TRIM_STEP {
             return Ok(());
         }

@@ -45,7 +45,14 @@ pub enum Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Error::Io(path, cause) => write!(f, "the ledger at {path:?} cannot be used: {cause}"),
+            // One cause reads the same for every file, so that the person is told of it once.
+            Error::Io(path, cause) => {
+                let dir = path
+                    .ancestors()
+                    .find(|dir| dir.ends_with(format!("v{FORMAT}")))
+                    .unwrap_or(path);
+                write!(f, "the ledger at {dir:?} cannot be used ({})", cause.kind())
+            }
             Error::Locked(path) => {
                 write!(f, "another process, perhaps a stopped one, holds {path:?}")
             }
@@ -104,6 +111,13 @@ impl Ledger {
     /// Adds records that do not depend on the others.
     pub fn append(&self, records: impl IntoIterator<Item = Record>) -> Result<()> {
         self.write(|_, new| new.extend(records))
+    }
+
+    /// Finds out whether a write would work, and changes no record.
+    pub fn probe(&self) -> Result<()> {
+        let (_lock, path) = (self.locked_log()?, self.dir.join(".tmp-probe"));
+        disk::replace(&path, b"probe", std::fs::File::sync_data)?;
+        std::fs::remove_file(&path).map_err(disk::at(&path))
     }
 
     /// Drops old and damaged records and old copies, when it is time to. Call it after a write.

@@ -85,6 +85,9 @@ pub struct Call {
     pub at: u64,
     /// When it began, by the clock that dates files.
     pub wall: u64,
+    /// It goes on after the tool returns.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub background: bool,
     /// The files that it writes or names.
     pub targets: Vec<Target>,
     /// The checkouts in which it may change anything.
@@ -101,18 +104,23 @@ pub struct Target {
     pub touch: Touch,
     /// Its state before the call; 0 if it did not exist.
     pub stamp: u64,
+    /// The peers, each with its call, about whose changes nobody could be asked.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unasked: Vec<(String, String)>,
 }
 
 /// What a call does to a file.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Touch {
-    /// Changes a part of it or deletes it; or replaces it with the person's leave.
+    /// Changes a part of it; or replaces it with the person's leave.
     Change,
+    /// Adds to its end.
+    Append,
+    /// Deletes it.
+    Delete,
     /// Replaces it whole.
     Replace,
-    /// Replaces it whole, and the person chose to keep both chats' changes.
-    KeepBoth,
     /// Moves this other file there.
     MoveFrom(FileKey),
     /// Runs a script that names it.
@@ -128,6 +136,9 @@ pub struct Scope {
     pub files: bool,
     /// The command itself runs git to commit, stash or switch.
     pub git: bool,
+    /// Folders that it deletes or moves, and whether each existed before.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub folders: Vec<(FileKey, bool)>,
     /// Where git's history stood before, in the `checkout` crate's terms.
     pub mark: serde_json::Value,
 }
@@ -140,6 +151,8 @@ pub struct Claim {
     pub call: String,
     /// When.
     pub at: u64,
+    /// Its state afterwards.
+    pub stamp: u64,
     /// Every subagent that changed it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub agents: Vec<String>,
@@ -154,8 +167,12 @@ pub struct Claim {
 pub struct Seen {
     /// A digest of its size and times.
     pub stamp: u64,
-    /// The saved copy that holds its content.
-    pub copy: String,
+    /// A digest of its content.
+    pub digest: String,
+    /// When it was recorded, by the clock that dates files.
+    pub wall: u64,
+    /// How long HEAD's reflog was then.
+    pub reflog: u64,
 }
 
 /// What became of a question about one file and one peer.
@@ -195,8 +212,10 @@ pub struct Made {
 pub struct Notice {
     /// The subagent that it concerns.
     pub agent: Option<String>,
-    /// The chat that did it, if one is known to have.
-    pub by: Option<String>,
+    /// The other side, if one is known.
+    pub other: Option<String>,
+    /// The chat that hears it is the one that did it.
+    pub doer: bool,
     /// The file, or the checkout.
     pub file: FileKey,
     /// What happened.

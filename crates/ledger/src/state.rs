@@ -228,9 +228,9 @@ impl State {
     }
 
     fn still_stands(&self, answer: &Answer) -> bool {
-        let raised_it = |entry: &Entry| {
-            entry.claims.get(&answer.file).is_some_and(|claim| claim.call == answer.call)
-        };
+        let stands =
+            |claim: &Claim| claim.call == answer.call || answer.outcome == Outcome::Declined;
+        let raised_it = |entry: &Entry| entry.claims.get(&answer.file).is_some_and(stands);
         self.calls.contains_key(&answer.call) || self.unended().any(raised_it)
     }
 }

@@ -1,0 +1,140 @@
+//! `collision-guard serve`: requests in, replies out, until the input ends.
+//!
+//! One thread reads a request and answers it, so the usual call costs no hand-over. When a request
+//! turns out to be slow, its thread starts another to go on reading.
+
+use std::cell::Cell;
+use std::io;
+use std::thread::{self, Scope};
+use std::time::Duration;
+
+use hook_io::{Op, Reply, Request};
+use ledger::{Chat, Record};
+
+use crate::after::Workers;
+use crate::caller::Caller;
+use crate::guard::{Guard, Result};
+use crate::{before, news, slash};
+
+/// A little less than the module waits for an edit, and for anything else.
+const EDIT_PATIENCE: Duration = Duration::from_millis(1500);
+const PATIENCE: Duration = Duration::from_secs(9);
+
+pub fn run(guard: &Guard) {
+    // The workers end once the readers have, and their queues are empty.
+    thread::scope(|outer| {
+        let workers = Workers::start(outer, guard);
+        thread::scope(|readers| read(readers, guard, &workers));
+    });
+}
+
+pub fn send(reply: &Reply) {
+    // With the module gone, the input ends too.
+    hook_io::write(&mut io::stdout().lock(), reply).ok();
+}
+
+fn read<'scope>(
+    readers: &'scope Scope<'scope, '_>,
+    guard: &'scope Guard,
+    workers: &'scope Workers,
+) {
+    let relieved = Cell::new(false);
+    let step_aside = || {
+        if !relieved.replace(true) {
+            readers.spawn(move || read(readers, guard, workers));
+        }
+    };
+    while !relieved.get() {
+        let line = hook_io::read(&mut io::stdin().lock());
+        match line {
+            None => return,
+            Some(Ok(request)) => answer(guard, workers, request, &step_aside),
+            Some(Err(line)) => {
+                let failure = decision::text::failure(
+                    &format!("a request could not be read: {}", line.cause),
+                    "guard",
+                );
+                send(&Reply { id: line.id, failure: Some(failure), ..Reply::default() });
+            }
+        }
+    }
+}
+
+fn answer(
+    guard: &Guard,
+    workers: &Workers,
+    Request { id, chat, op }: Request,
+    step_aside: &dyn Fn(),
+) {
+    let is_edit = matches!(&op, Op::Check(check) if check.command.is_none());
+    let mut caller =
+        Caller::new(guard, chat, if is_edit { EDIT_PATIENCE } else { PATIENCE }, step_aside);
+    let mut started = None;
+    let result = match op {
+        Op::Done(done) => return workers.finish(id, caller.chat, done),
+        Op::Check(check) => {
+            before::check(&caller, &check, &|| workers.wait(&caller)).map(|call| started = call)
+        }
+        Op::Prompt { text, origin } => {
+            prompt(&mut caller, text.filter(|_| decision::text::is_from_person(&origin)))
+        }
+        Op::Command { args, origin, host } => {
+            workers.wait(&caller);
+            caller.reply.borrow_mut().text = Some(slash::run(&caller, &args, &origin, &host));
+            Ok(())
+        }
+        Op::Beat {} => {
+            workers.wait(&caller);
+            caller.enrol().and_then(|()| tidy(&caller))
+        }
+        Op::End { reason } => end(&caller, workers, &reason),
+    };
+    caller.survive(result);
+    let failure = workers.take_failure();
+    let mut reply = Reply { id, ..caller.reply.take() };
+    reply.failure = reply.failure.or(failure);
+    // Queued first, so that it comes before the call's end, and before a wait for the workers.
+    if let Some(started) = started {
+        workers.begin(caller.chat, started);
+    }
+    send(&reply);
+}
+
+fn prompt(caller: &mut Caller, text: Option<String>) -> Result<()> {
+    if caller.chat.name.is_none() {
+        let earlier = caller
+            .guard
+            .ledger
+            .read(|state| Some(state.with_session(&caller.chat.session)?.chat.name.clone()));
+        let names = [earlier.ok().flatten(), text.as_deref().map(decision::text::chat_name)];
+        caller.chat.name = names.into_iter().flatten().find(|name| !name.is_empty());
+        caller.reply.get_mut().name.clone_from(&caller.chat.name);
+    }
+    if !caller.guard.ledger.settings()?.on {
+        return Ok(());
+    }
+    news::tell(caller, None, usize::MAX)
+}
+
+/// Only a chat that has written may write again for the sake of order.
+fn tidy(caller: &Caller) -> Result<()> {
+    let ledger = &caller.guard.ledger;
+    if ledger.read(|state| state.entry(&caller.chat.id).is_some())? {
+        ledger.tidy(caller.now)?;
+    }
+    Ok(())
+}
+
+fn end(caller: &Caller, workers: &Workers, reason: &str) -> Result<()> {
+    // After these two the process goes on under another session, and its work stays its own.
+    if matches!(reason, "clear" | "resume") {
+        return Ok(());
+    }
+    workers.wait(caller);
+    let ledger = &caller.guard.ledger;
+    let me = ledger.read(|state| state.entry(&caller.chat.id).map(|me| me.chat.clone()))?;
+    if let Some(me) = me.filter(|me| me.id == caller.chat.id) {
+        ledger.append([Record::Chat(Chat { ended: true, at: caller.now, ..me })])?;
+    }
+    Ok(())
+}

@@ -1,0 +1,61 @@
+//! Failing open, and healing. The stress tests try many more causes.
+
+use std::fs;
+
+story!(
+    #[cfg(unix)]
+    an_unusable_ledger_lets_calls_run_until_it_is_back,
+    |s, a, b| {
+        s.put("../.claude/mods-data", "a file, where a folder should be");
+        assert_eq!(a.edit("index.js", "one", "ONE").failures.len(), 1);
+        fs::remove_file(s.home.join(".claude/mods-data")).unwrap();
+        s.tell("the cause is removed");
+        a.edit("index.js", "two", "TWO");
+        b.will("Cancel").edit("index.js", "ten", "TEN");
+        use std::os::unix::fs::PermissionsExt;
+        let mode = |name| fs::metadata(s.ledger().join(name)).unwrap().permissions().mode() & 0o777;
+        assert_eq!(
+            ["..", "", "copies", "log.jsonl", "log.lock"].map(mode),
+            [0o700, 0o700, 0o700, 0o600, 0o600]
+        );
+    }
+);
+
+story!(damage_costs_only_the_damaged_records, |s, a, b| {
+    a.edit("index.js", "one", "ONE");
+    let log = s.ledger().join("log.jsonl");
+    fs::write(
+        &log,
+        [b"\xff noise\n", &fs::read(&log).unwrap()[..], b"{\"claim\":[\"a\",\"/to"].concat(),
+    )
+    .unwrap();
+    s.tell("the log gets noise at its start, and a torn line at its end");
+    a.edit("src/util.js", "one", "ONE");
+    b.will("Cancel").edit("index.js", "ten", "TEN");
+    b.will("Cancel").edit("src/util.js", "ten", "TEN");
+    assert!(
+        fs::read_to_string(&log)
+            .unwrap()
+            .lines()
+            .all(|line| serde_json::from_str::<serde_json::Value>(line).is_ok())
+    );
+});
+
+story!(a_newer_format_is_left_alone, |s, a, b| {
+    a.edit("index.js", "one", "ONE");
+    let (log, newer) = (s.ledger().join("log.jsonl"), "{\"format\":2}\n");
+    fs::write(&log, newer).unwrap();
+    s.tell("a later release takes the ledger over");
+    b.edit("index.js", "ten", "TEN");
+    assert_eq!(fs::read_to_string(&log).unwrap(), newer);
+});
+
+#[test]
+fn a_folder_with_no_repository_gets_claims_only() {
+    let s = story::Story::bare();
+    let (mut a, mut b) = (s.chat("a", "Refactor the login flow"), s.chat("b", "Fix the typos"));
+    a.write("notes.txt", "notes\n");
+    b.will("Cancel").write("notes.txt", "other notes\n");
+    assert!(!s.ledger().join("copies").exists());
+    insta::assert_snapshot!(s.transcript());
+}

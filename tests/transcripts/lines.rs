@@ -1,0 +1,113 @@
+//! Whose lines are at stake, merging them back, and telling of their loss.
+
+use serde_json::json;
+use story::INDEX;
+
+fn stale() -> String {
+    INDEX.replace("ten", "TEN")
+}
+
+story!(the_question_says_what_is_at_stake, |s, a, b| {
+    a.edit("index.js", "two\nthree\nfour", "2\n3\n4");
+    b.will("Cancel").edit("index.js", "ten", "TEN");
+    b.will("Cancel").edit("index.js", "3\n4\nfive", "");
+    b.will("Cancel").sh("rm index.js");
+    b.will("Cancel").write("index.js", &INDEX.replace("three", "THREE"));
+    b.will("Keep both").write("index.js", &stale());
+    s.show("index.js");
+    a.read();
+});
+
+story!(ask_lines_asks_only_when_the_peers_lines_are_touched, |s, a, b| {
+    b.guard("ask lines");
+    a.edit("index.js", "one", "ONE");
+    b.edit("index.js", "ten", "TEN");
+    b.will("Cancel").edit("index.js", "ONE", "1");
+    a.will("Cancel").sh("sed -i s/two/2/ index.js");
+});
+
+story!(a_replacement_that_nobody_approved_is_merged_back, |s, a, b| {
+    s.put("../old.js", INDEX.replace("eight", "EIGHT"));
+    a.edit("index.js", "one", "ONE");
+    b.write("index.js", &stale());
+    s.show("index.js");
+    a.read();
+    b.sh("cp ../old.js index.js");
+    s.show("index.js");
+    b.sh("perl -e 'open F, q(>), q(index.js); print F `git show HEAD:index.js`, qq(eleven\\n)'");
+    s.show("index.js");
+    a.read();
+});
+
+story!(proceed_for_an_edit_does_not_approve_a_later_stale_write, |s, a, b| {
+    a.edit("index.js", "one", "ONE");
+    b.will("Proceed").edit("index.js", "ten", "TEN");
+    b.write("index.js", &stale());
+    s.show("index.js");
+});
+
+story!(otherwise_nothing_is_changed_and_both_sides_are_told, |s, a, b| {
+    for file in ["index.js", "src/index.js", "src/util.js"] {
+        a.edit(file, "one", "ONE");
+    }
+    a.write("new.js", "new\nfile\n");
+    b.write("index.js", &INDEX.replace("one", "conflict"));
+    s.show("index.js");
+    a.read();
+    b.will("Proceed").write("src/index.js", &stale());
+    b.edit("src/util.js", "ONE\n", "");
+    b.sh("rm new.js");
+    a.prompt("Go on");
+    a.read();
+});
+
+story!(a_script_that_does_not_name_the_file_is_not_undone, |s, a, b| {
+    a.edit("index.js", "one", "ONE");
+    b.sh("perl -e 'system qw(git reset -q --hard)'");
+    s.show("index.js");
+    a.read();
+});
+
+story!(a_loss_by_no_chat_is_told_once_and_committed_lines_are_not_lost, |s, a, b| {
+    a.edit("index.js", "one", "ONE");
+    s.person("sed -i s/ten/TEN/ index.js");
+    a.read();
+    s.person("git checkout -q index.js");
+    a.read();
+    a.read();
+    a.edit("src/util.js", "one", "ONE");
+    s.person("git commit -qam Login && git switch -q --detach HEAD~1");
+    a.read();
+    a.edit("src/index.js", "one", "ONE");
+    a.sh("git checkout -q src");
+    a.read();
+});
+
+story!(a_running_subagents_lines_are_merged_back_too, |s, a, b| {
+    a.sender["running"] = json!(["x", "y"]);
+    a.agent = Some("x");
+    a.edit("index.js", "one", "ONE");
+    a.agent = Some("y");
+    a.write("index.js", &stale());
+    s.show("index.js");
+    a.agent = Some("x");
+    a.read();
+});
+
+story!(lines_keep_their_author_through_a_rename_and_a_formatter, |s, a, b| {
+    a.edit("index.js", "one", "ONE");
+    b.will("Proceed").sh("mv index.js main.js");
+    s.person("sed -i 's/^/  /' main.js");
+    a.read();
+    b.sh("git add main.js");
+    b.will("Cancel").edit("main.js", "ONE", "1");
+});
+
+story!(a_merge_keeps_line_ends_and_the_byte_order_mark, |s, a, b| {
+    let windows = |text: &str| format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"));
+    s.put("index.js", windows(INDEX));
+    s.person("git commit -qam Windows");
+    a.edit("index.js", "one", "ONE");
+    b.write("index.js", &windows(&stale()));
+    assert_eq!(s.get("index.js"), windows(&stale().replace("one", "ONE")));
+});

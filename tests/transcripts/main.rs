@@ -1,0 +1,26 @@
+//! Hook transcripts: each test is a story of several chats and the real binary. Read its snapshot.
+
+/// A test whose transcript is a snapshot, in a new repository with the chats `a` and `b` open.
+macro_rules! story {
+    ($(#[$attribute:meta])* $name:ident, |$story:ident, $a:ident, $b:ident| $body:block) => {
+        #[test]
+        $(#[$attribute])*
+        #[allow(unused_mut, unused_variables)]
+        fn $name() {
+            let $story = &story::Story::default();
+            let mut $a = $story.chat("a", "Refactor the login flow");
+            let mut $b = $story.chat("b", "Fix the typos");
+            $body
+            insta::assert_snapshot!(stringify!($name), $story.transcript(), "");
+        }
+    };
+}
+
+mod chats;
+mod failures;
+mod git;
+mod guard;
+mod keys;
+mod lines;
+mod question;
+mod shell;
