@@ -1,0 +1,42 @@
+//! `/guard`.
+
+use crate::*;
+
+#[test]
+fn the_status_shows_peers_and_costs_no_tokens() {
+    let world = world();
+    let _peer = peer(&world);
+    let mut you = world.chat("Look around");
+    you.finish();
+    you.enter("/guard");
+    let screen = you.see("Questions: 0 asked");
+    eprintln!("{screen}");
+    assert!(screen.contains(PEER) && screen.contains("index.js"));
+
+    assert_eq!(you.requests(), 1);
+    you.enter("Go on");
+    assert!(!you.request().to_string().contains(PEER));
+}
+
+#[test]
+fn off_stops_the_question() {
+    let world = world();
+    let _peer = peer(&world);
+    let mut you = world.open(&[]);
+    you.enter("/guard OFF");
+    you.see("Collision Guard is off");
+    you.enter("Add a logout route");
+    runs_silently(&mut you, logout());
+}
+
+#[test]
+fn a_guard_command_of_the_persons_own_keeps_its_name() {
+    let world = world();
+    world.write(".claude/commands/guard.md", "Review the route guards.");
+    let mut you = world.chat("Look around");
+    you.finish();
+    you.enter("/collision-guard");
+    you.see("Collision Guard is on");
+    you.enter("/guard");
+    assert!(you.news().contains("Review the route guards."));
+}
