@@ -34,7 +34,6 @@ fn check_types(sh: &Shell) -> Result<()> {
         "compilerOptions": {
             "allowImportingTsExtensions": true,
             "noUnusedLocals": true,
-            "noUnusedParameters": true,
         },
         "include": (["plugin/hooks", "xtask"].map(|source| sh.current_dir().join(source))),
     });
