@@ -101,11 +101,9 @@ pub fn large(bench: &Bench) -> Result<()> {
     Times::of(rounds, |_| expect("deny", you.bash("git add -A")?))?
         .print("Refusing `git add -A`", against)?;
     Times::of(rounds, |_| {
-        let mut verdict = Ok(0.0);
-        let whole = milliseconds(|| {
-            verdict = you.bash("sh script.sh").and_then(|call| expect("done", call))
-        });
-        Ok(whole - verdict?)
+        expect("done", you.bash("sh script.sh")?)?;
+        // A heartbeat is answered when no work is left.
+        Ok(you.request(json!({ "beat": {} }))?.1)
     })?
     .print("Background work after a script", against)
 }
