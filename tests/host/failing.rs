@@ -43,6 +43,8 @@ fn check_recovery(signal: &str) {
     World::run(world.command("kill").args([signal, child.trim()]));
 
     runs_silently(&mut you, write("b.js", "b\n"));
+    // A stopped child cannot see the end of its input, and would outlive the test.
+    world.command("kill").args(["-CONT", child.trim()]).output().unwrap();
     you.start(logout());
     eprintln!("{}", you.see(QUESTION));
 }
