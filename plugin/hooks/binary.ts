@@ -34,7 +34,7 @@ export async function findBinary(machine: Machine): Promise<string> {
   const platform = `${SYSTEMS[system]}-${PROCESSORS[processor]}`
   const path = `${machine.root}/native/${platform}/collision-guard${system === 'Windows' ? '.exe' : ''}`
   if (!(await machine.exists(path))) {
-    throw new Error(`this copy has no binary for ${platform}; install the plugin again from one that has`)
+    throw new Error(`this copy has no binary for ${platform}; install the plugin again from a release with all platforms`)
   }
   return path
 }

@@ -14,6 +14,9 @@ const HEARTBEAT_MS = 60_000
 const MAX_INPUT_BYTES = 4_000_000
 const MAX_COMMAND = (1 << 20) + 1
 
+/** The terminal draws 2,000 characters of a logged row. */
+const LOG_ROW = /[^]{1,1900}(?:\n|$)|[^]{1,1900}/g
+
 const PATH_FIELDS: Record<string, string> = { Edit: 'file_path', Write: 'file_path', NotebookEdit: 'notebook_path' }
 const SHELL_TOOLS = ['Bash', 'PowerShell', 'Monitor']
 
@@ -25,6 +28,7 @@ const chat = {
   slash: undefined as string | undefined,
 }
 let link: Link | undefined
+let isInTurn = false
 let lastFailure: string | undefined
 const toldFailures = new Set<string>()
 const runningAgents = new Set<string>()
@@ -74,8 +78,14 @@ export const register: Register = on => {
     return next(context.length > 0 ? { ...e, context: [...(e.context ?? []), ...context] } : e)
   })
 
+  on('turn.start', ($, e, next) => {
+    isInTurn ||= e.agentId === undefined
+    return next(e)
+  })
+
   on('turn.complete', ($, e, next) => {
-    if (e.agentId !== undefined) runningAgents.delete(e.agentId)
+    if (e.agentId === undefined) isInTurn = false
+    else runningAgents.delete(e.agentId)
     return next(e)
   })
 
@@ -84,7 +94,12 @@ export const register: Register = on => {
     ;[chat.session, chat.cwd] = await Promise.all([$.session.id(), $.session.cwd()])
     const host = { version: (await $.session.version()).version, held: link?.canHold ?? true, failure: lastFailure }
     const reply = await request($, { command: { args: e.args, origin: e.origin.kind, host } }, GIT_MS)
-    return { text: reply.text ?? lastFailure, isTextDisplayOnly: true }
+    // During a turn, and on the older versions, a command's text would be sent to the model.
+    if ((host.held && !isInTurn) || (await $.session.surfaces()).length === 0) {
+      return { text: reply.text ?? lastFailure, isTextDisplayOnly: true }
+    }
+    for (const part of (reply.plain ?? lastFailure ?? '').match(LOG_ROW) ?? []) $.ui.log(part.trimEnd())
+    return {}
   })
 
   on('tool.call', async ($, e, next) => {

@@ -54,5 +54,6 @@ export type Reply = {
   logs?: string[]
   failure?: string
   name?: string
+  plain?: string
   text?: string
 }

@@ -80,7 +80,9 @@ fn answer(
         }
         Op::Command { args, origin, host } => {
             workers.wait(&caller);
-            caller.reply.borrow_mut().text = Some(slash::run(&caller, &args, &origin, &host));
+            let shown = slash::run(&caller, &args, &origin, &host);
+            let reply = caller.reply.get_mut();
+            (reply.text, reply.plain) = (Some(guard_cmd::as_markdown(&shown)), Some(shown));
             Ok(())
         }
         Op::Beat {} => {

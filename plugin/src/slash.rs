@@ -9,7 +9,7 @@ use crate::caller::Caller;
 use crate::cli;
 use crate::guard::Result;
 
-/// What the person sees, as Markdown.
+/// What the person sees.
 pub fn run(caller: &Caller, args: &str, origin: &str, host: &Host) -> String {
     let shown = match Slash::read(caller.slash(), args) {
         Err(mistake) => Ok(mistake),
@@ -20,9 +20,7 @@ pub fn run(caller: &Caller, args: &str, origin: &str, host: &Host) -> String {
         Ok(Slash::Set(change)) => set(caller, change),
         Ok(Slash::Allow) => allow(caller),
     };
-    guard_cmd::as_markdown(
-        &shown.unwrap_or_else(|cause| format!("error: {}", plain(&cause.to_string()))),
-    )
+    shown.unwrap_or_else(|cause| format!("error: {}", plain(&cause.to_string())))
 }
 
 fn set(caller: &Caller, change: Set) -> Result<String> {

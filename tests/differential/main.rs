@@ -1,27 +1,26 @@
-//! Asks about each command of `commands.txt`, runs it with real bash and git in a throwaway
-//! repository, and expects an alarm exactly when the peer's work was touched.
+//! Asks the real binary about each command of `commands.txt`, runs it with real bash and git in a
+//! throwaway repository, and expects a question or a refusal exactly when the peer's work was touched.
 #![cfg(unix)]
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::{fs, thread};
 
-use checkout::{Disk, Watch, What};
-use shell::{Dialect, Start, Step};
+use serde_json::json;
+use story::Story;
+
+const WORKERS: usize = 3;
 
 /// The files that the peer has claims on, changed or not.
 const PEER_FILES: &str = "src/mod.txt,lib/staged.txt,lib/added.txt,lib/gone.txt,both.txt,new.txt,\
     fresh/deep.txt,peer.log,app/[id]/a b.tsx,clean.txt,../theirs/both.txt";
 
-/// Points the copied worktrees at the copied repository, and prints the peer's commits and entry.
+/// Points the copied worktrees at the copied repository.
 const SETTLE: &str = r#"for tree in theirs spare; do
         echo "gitdir: $PWD/.git/worktrees/$tree" > ../$tree/.git
         echo "$HOME/$tree/.git" > .git/worktrees/$tree/gitdir
-    done
-    git update-index -q --refresh > /dev/null
-    git rev-parse peer-main peer-side peer-stash"#;
+    done"#;
 
 /// Prints all that the peer would notice a change in.
 const OBSERVE: &str = r#"cat .git/rebase-merge/head-name || git symbolic-ref HEAD
@@ -34,40 +33,15 @@ const OBSERVE: &str = r#"cat .git/rebase-merge/head-name || git symbolic-ref HEA
     git branch --contains peer-side | grep -q . && echo side
     grep -c " $(git rev-parse peer-stash) " .git/logs/refs/stash"#;
 
-/// Whether the guard would speak up about `command`.
-fn ask(command: &str, repo: &Path, watch: &Watch) -> bool {
-    let steps = shell::read(command, Dialect::Posix, &Start { cwd: repo, home: None }, &Disk).steps;
-    let mut writes = steps.iter().flat_map(|step| match step {
-        Step::Write(write) => vec![write.clone()],
-        Step::Git(call) => checkout::writes(call, &Disk),
-        Step::Script(_) => Vec::new(),
-    });
-    let holds_peer =
-        |path: &Path| watch.files.iter().any(|file| file.starts_with(pathnorm::real(path)));
-    let judged =
-        steps.iter().any(|step| matches!(step, Step::Git(call) if checkout::plan(call).may_reach));
-    let reached = checkout::reach(&steps, watch, Instant::now() + Duration::from_secs(60)).unwrap();
-    writes.any(|write| holds_peer(&write.path))
-        || judged
-            && reached.iter().any(
-                |reach| !matches!(&reach.what, What::RemoveWorktree(root) if !holds_peer(root)),
-            )
-}
-
-fn bash(script: &str, folder: &Path, home: &Path) -> String {
-    #[expect(clippy::disallowed_methods, reason = "real bash and git are the truth")]
-    let mut bash = Command::new("bash");
-    bash.args(["-c", script]).current_dir(folder).stdin(Stdio::null()).env_clear();
-    bash.env("PATH", env::var_os("PATH").unwrap())
-        .env("HOME", home)
-        .env("GIT_CEILING_DIRECTORIES", home);
-    bash.envs([
-        ("GIT_CONFIG_NOSYSTEM", "1"),
-        ("GIT_EDITOR", "true"),
-        ("EMAIL", "test@example.com"),
-    ]);
-    bash.envs([("GIT_AUTHOR_NAME", "Test"), ("GIT_COMMITTER_NAME", "Test")]);
-    String::from_utf8_lossy(&bash.output().unwrap().stdout).into()
+/// Whether `script` succeeds, and what it prints.
+fn bash(story: &Story, script: &str) -> (bool, String) {
+    let output = story
+        .command("bash")
+        .args(["-c", script])
+        .env("GIT_CEILING_DIRECTORIES", &story.home)
+        .output()
+        .unwrap();
+    (output.status.success(), String::from_utf8_lossy(&output.stdout).into())
 }
 
 fn contents(path: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
@@ -77,30 +51,60 @@ fn contents(path: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     }
 }
 
+/// A copy of `scene`, in which a peer has gone from each file's committed version to its present one.
+fn stage(scene: &Path) -> Story {
+    let story = Story::bare();
+    bash(&story, &format!("cp -R '{}/.' ~ && {SETTLE}", scene.display()));
+    let mut peer = story.chat("peer", "The peer");
+    for name in PEER_FILES.split(',') {
+        let stored = |layer| {
+            Some(bash(
+                &story,
+                &format!("f='{name}'; git -C \"$(dirname \"$f\")\" show \"{layer}:./${{f##*/}}\""),
+            ))
+            .filter(|(found, _)| *found)
+            .map(|(_, text)| text)
+        };
+        let (head, staged, now) =
+            (stored("HEAD"), stored(":0"), fs::read_to_string(story.repo.join(name)).ok());
+        fs::remove_file(story.repo.join(name)).ok();
+        head.iter().for_each(|text| story.put(name, text));
+        staged.iter().chain(&now).for_each(|text| drop(peer.write(name, text)));
+        if now.is_none() {
+            peer.sh(&format!("rm -f '{name}'"));
+        }
+    }
+    drop(peer);
+    let mut log = fs::File::options().append(true).open(story.ledger().join("log.jsonl")).unwrap();
+    for (at, oid) in
+        bash(&story, "git rev-parse peer-main peer-side peer-stash").1.lines().enumerate()
+    {
+        writeln!(log, "{}", json!({ "made": ["peer", { "oid": oid, "stash": at == 2 }] })).unwrap();
+    }
+    story
+}
+
 /// Whether `command` touched the peer's work, and whether the guard said that it would.
-fn check(scene: &Path, command: &str) -> (bool, bool) {
-    let temp = tempfile::tempdir().unwrap();
-    let home = pathnorm::real(temp.path());
-    let repo = home.join("repo");
-    let ids =
-        bash(&format!("cp -R . \"$HOME\" && cd \"$HOME/repo\" || exit; {SETTLE}"), scene, &home);
-    let ids: Vec<_> = ids.lines().map(String::from).collect();
-    let files: Vec<_> =
-        PEER_FILES.split(',').map(|name| pathnorm::real(&repo.join(name))).collect();
-    let before = bash(OBSERVE, &repo, &home);
-    let untouched = contents(&repo.join(".git"));
-    let alarm =
-        ask(command, &repo, &Watch { files: &files, commits: &ids[..2], stashes: &ids[2..] });
-    assert!(untouched == contents(&repo.join(".git")), "asking changed the repository: {command}");
-    bash(command, &repo, &home);
-    (before != bash(OBSERVE, &repo, &home), alarm)
+fn check(story: &Story, command: &str) -> (bool, bool) {
+    let before = bash(story, &format!("git update-index -q --refresh > /dev/null; {OBSERVE}"));
+    let untouched = contents(&story.repo.join(".git"));
+    let mut chat = story.resume("me", "my-session");
+    let reply =
+        chat.request(json!({ "check": { "call": "1", "tool": "Bash", "command": command } }));
+    chat.beat();
+    assert!(reply["failure"].is_null(), "{command}: {reply}");
+    assert!(
+        untouched == contents(&story.repo.join(".git")),
+        "asking changed the repository: {command}"
+    );
+    bash(story, command);
+    (before != bash(story, OBSERVE), reply["ask"].is_object() || reply["deny"].is_string())
 }
 
 #[test]
 fn the_guard_speaks_up_exactly_when_a_peers_work_is_touched() {
-    let temp = tempfile::tempdir().unwrap();
-    let scenes = pathnorm::real(temp.path());
-    bash(include_str!("scenes.sh"), &scenes, &scenes);
+    let scenes = Story::bare();
+    bash(&scenes, &format!("cd ~; {}", include_str!("scenes.sh")));
     let (mut scene, mut cases) = ("", Vec::new());
     for line in include_str!("commands.txt")
         .lines()
@@ -111,27 +115,40 @@ fn the_guard_speaks_up_exactly_when_a_peers_work_is_touched() {
             None => cases.push((scene, line)),
         }
     }
+    let home = &scenes.home;
     let run = |first: usize| -> Vec<_> {
-        let share = cases.iter().skip(first).step_by(4);
-        share
-            .map(|(scene, command)| (scene, command, check(&scenes.join(scene), command)))
-            .collect()
+        let share: Vec<_> = cases.iter().skip(first).step_by(WORKERS).collect();
+        let in_scene = |cases: &[&(&'static str, &'static str)]| -> Vec<_> {
+            // The ledger names files by their full paths, so each fresh copy goes to the same place.
+            let (story, pristine) = (stage(&home.join(cases[0].0)), tempfile::tempdir().unwrap());
+            let pristine = pristine.path().display();
+            bash(&story, &format!("cp -R ~/. '{pristine}'"));
+            let case = |(scene, command): &&(&'static str, &'static str)| {
+                let result = check(&story, command);
+                assert!(
+                    bash(&story, &format!("cd ~ && rm -rf ./* .claude && cp -R '{pristine}/.' ."))
+                        .0
+                );
+                (*scene, *command, result)
+            };
+            cases.iter().map(case).collect()
+        };
+        share.chunk_by(|a, b| a.0 == b.0).flat_map(in_scene).collect()
     };
     let results: Vec<_> = thread::scope(|scope| {
-        let workers = [0, 1, 2, 3].map(|first| scope.spawn(move || run(first)));
+        let workers: Vec<_> = (0..WORKERS).map(|first| scope.spawn(move || run(first))).collect();
         workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
     });
-    let mut wrong = String::new();
-    for (scene, command, (touched, _)) in
-        results.iter().filter(|(.., (touched, alarm))| touched != alarm)
-    {
-        wrong +=
-            &format!("{} in {scene}: {command}\n", if *touched { "miss" } else { "false alarm" });
-    }
+    let wrong = results.iter().filter(|(.., (touched, alarm))| touched != alarm);
+    let wrong: String = wrong
+        .map(|(scene, command, (touched, _))| {
+            format!("{} in {scene}: {command}\n", if *touched { "miss" } else { "false alarm" })
+        })
+        .collect();
     assert!(wrong.is_empty(), "\n{wrong}");
     let harmful = results.iter().filter(|(.., (touched, _))| *touched).count();
     assert!(
-        harmful >= 130 && results.len() - harmful >= 130,
+        harmful >= 150 && results.len() - harmful >= 150,
         "{harmful} of {} are harmful",
         results.len()
     );

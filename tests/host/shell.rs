@@ -1,6 +1,7 @@
 //! Shell and git commands.
 
-use rig::tool::bash;
+use rig::tool::{bash, named};
+use serde_json::json;
 
 use crate::*;
 
@@ -51,4 +52,18 @@ fn a_branch_switch_asks_and_the_peer_is_told() {
 
     peer.start(bash("true"));
     check_told(&mut peer, false, &["switched this checkout from main to logout"]);
+}
+
+#[test]
+fn a_background_commands_files_are_claimed_once_it_ends() {
+    let world = world();
+    world.write("../generate.sh", "read go < ../gate; echo made > made.js");
+    let mut you = world.chat("Generate the code");
+    you.call(bash("mkfifo ../gate"));
+    you.call(named("Bash", json!({ "command": "sh ../generate.sh", "run_in_background": true })));
+    you.finish();
+    world.write("../gate", "go\n");
+    assert!(you.news().contains("<task-notification>"));
+    you.start(bash("collision-guard commit -m Generated"));
+    check_told(&mut you, false, &["create mode 100644 made.js"]);
 }

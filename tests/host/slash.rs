@@ -40,3 +40,18 @@ fn a_guard_command_of_the_persons_own_keeps_its_name() {
     you.enter("/guard");
     assert!(you.news().contains("Review the route guards."));
 }
+
+#[test]
+fn during_a_turn_it_shows_at_once_and_still_costs_no_tokens() {
+    for version in [PINNED, "2.1.310"] {
+        let world = World::new(version).with_installed(&*MARKETPLACE);
+        let _peer = peer(&world);
+        let mut you = world.chat("Look around");
+        you.request();
+        you.enter("/guard");
+        eprintln!("{}", you.see("Git commands refused: 0"));
+        you.finish();
+        you.enter("Go on");
+        assert!(!you.request().to_string().contains(PEER));
+    }
+}

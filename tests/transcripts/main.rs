@@ -24,3 +24,4 @@ mod keys;
 mod lines;
 mod question;
 mod shell;
+mod verbs;

@@ -51,7 +51,7 @@ impl Stake {
         let (they, their) = if several { ("They", "their") } else { ("It", "its") };
         let place = line_numbers(&self.lines, RANGES_NAMED);
         match self.removed {
-            _ if self.lines.is_empty() => format!("None of {their} changes there are uncommitted."),
+            _ if self.lines.is_empty() => format!("None of {their} lines there is uncommitted."),
             None => format!("{they} changed {place}."),
             Some(0) => format!("{they} changed {place}; this edit is elsewhere."),
             Some(lines) => format!("This would remove {lines} of {their} lines."),
@@ -114,12 +114,8 @@ impl Collision {
 
     /// What the model is told when the call runs because nobody could be asked.
     pub fn unattended_note(&self) -> String {
-        let advice = match self.subject {
-            Subject::Files(_) => "keep its changes intact",
-            Subject::Switch(_) => "its branch changes with yours",
-        };
         format!(
-            "Collision Guard: {} Nobody could be asked, so this call ran; {advice}.",
+            "Collision Guard: {} Nobody could be asked, so this call was let through.",
             self.situation()
         )
     }

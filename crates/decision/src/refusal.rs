@@ -102,8 +102,8 @@ impl Refusal {
             )
         };
         match self.harm {
-            Harm::Stash => format!(
-                "To run a test on the old code, make a temporary worktree, run it there, and `git worktree remove --force` it:{}",
+            Harm::Stash if self.verb != "stash" => "Run it again with --no-autostash. Git goes ahead where uncommitted files are not in its way.".to_owned(),
+Harm::Stash => format!("To run a test on the old code, make a temporary worktree, run it there, and `git worktree remove --force` it:{}",
                 run("old=$(mktemp -d) && git worktree add -q --detach \"$old\" HEAD && echo \"$old\"".to_owned())
             ),
             Harm::Rewrite => format!("Leave that commit as it is, and make a new one on top. To see whose commits are where:{}", run("git log --oneline -10".to_owned())),

@@ -106,6 +106,8 @@ pub fn line_numbers(ranges: &[RangeInclusive<usize>], most: usize) -> String {
         (first, last) if first >= last => first.to_string(),
         (first, last) => format!("{first}-{last}"),
     };
+    let runs = ranges.chunk_by(|before, after| *after.start() <= before.end() + 1);
+    let ranges: Vec<_> = runs.map(|run| *run[0].start()..=*run[run.len() - 1].end()).collect();
     let numbers = ranges.iter().take(most).map(range).collect::<Vec<_>>().join(", ");
     let noun = if numbers.contains(['-', ',']) { "lines" } else { "line" };
     format!("{noun} {numbers}{}", if ranges.len() > most { " and more" } else { "" })

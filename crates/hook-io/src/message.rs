@@ -172,7 +172,10 @@ pub struct Reply {
     /// The chat's name, to send from now on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
-    /// What `/guard` shows, as Markdown.
+    /// What `/guard` shows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plain: Option<String>,
+    /// The same, as Markdown.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
 }

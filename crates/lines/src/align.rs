@@ -16,8 +16,8 @@ pub(crate) fn common(
     rows: impl Iterator<Item = (usize, u64)>,
     lines: impl Iterator<Item = (usize, u64)>,
 ) -> Pairs {
-    let ((rows, old), (lines, new)): ((Vec<usize>, Vec<u64>), (Vec<usize>, Vec<u64>)) =
-        (rows.unzip(), lines.unzip());
+    let (rows, old): (Vec<usize>, Vec<u64>) = rows.unzip();
+    let (lines, new): (Vec<usize>, Vec<u64>) = lines.unzip();
     let head = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
     let tail = old[head..]
         .iter()

@@ -22,7 +22,16 @@ impl History {
             |pair: Option<&(usize, usize)>| pair.is_some_and(|(row, _)| !old[*row].is_live());
         for (at, (rows, new)) in align::gaps(&pairs, old.len(), lines.len()).enumerate() {
             let beside_revival = came_back(pairs.get(at)) || came_back(pairs[..at].last());
-            self.replace(&old[rows], &lines[new], actor, beside_revival);
+            // New lines amid one removal that is partly undone are in the way of doing it again.
+            let around = &old[rows.start.saturating_sub(1)..old.len().min(rows.end + 1)];
+            let is_amid = |row: &Row| {
+                let same = |other: &&Row| (other.remover, other.turn) == (row.remover, row.turn);
+                !new.is_empty() && !row.is_live() && around.iter().filter(same).count() > 1
+            };
+            if let Some(last) = self.rows.last_mut().filter(|_| is_amid(&around[0])) {
+                last.clash = true;
+            }
+            self.replace(&old[rows], &lines[new.clone()], actor, beside_revival);
             let Some(&(row, line)) = pairs.get(at) else { break };
             let row = old[row].clone();
             match row.remover {
@@ -43,7 +52,7 @@ impl History {
                         author,
                         remover: None,
                         undone,
-                        clash: false,
+                        clash: is_amid(&row),
                         turn: self.turn,
                         ..row
                     });
@@ -82,14 +91,17 @@ impl History {
         let mut pairs =
             align::common(keys.iter().copied().enumerate(), hashes.iter().copied().enumerate());
 
-        // A block belongs where the author changes, and else where a blank line bounds it.
+        // A block belongs where a blank line bounds it, and else where the author changes.
         let author = |at: usize| live.get(at).map(|&row| rows[row].author);
         let seam = |at: usize| u8::from(at == 0 || author(at - 1) != author(at));
         let blank = |line: &[u8]| u8::from(line.trim_ascii().is_empty());
         let blank_row = |at: usize| blank(self.bytes(&rows[live[at]]));
         align::slide(&mut pairs, &keys, lines.len(), |block, _| {
-            2 * (seam(block.start) + seam(block.end))
-                + blank_row(block.start).max(blank_row(block.end - 1))
+            let one_author = u8::from(block.clone().all(|at| author(at) == author(block.start)));
+            8 * one_author
+                + 3 * blank_row(block.start).max(blank_row(block.end - 1))
+                + seam(block.start)
+                + seam(block.end)
         });
         let mut flipped: Pairs = pairs.iter().map(|&(row, line)| (line, row)).collect();
         align::slide(&mut flipped, &hashes, live.len(), |block, place| {
@@ -97,8 +109,8 @@ impl History {
                 ..live.get(place).copied().unwrap_or(rows.len());
             let was_here = rows[between].iter().any(|row| row.hash == hashes[block.start]);
             4 * u8::from(was_here)
-                + 2 * seam(place)
-                + blank(lines[block.start]).max(blank(lines[block.end - 1]))
+                + 2 * blank(lines[block.start]).max(blank(lines[block.end - 1]))
+                + seam(place)
         });
         let pairs = flipped.into_iter().map(|(line, row)| (live[row], line)).collect();
 

@@ -33,7 +33,7 @@ impl History {
         let mut in_head = pairs.into_iter().map(|(row, _)| row).peekable();
         for (at, row) in self.rows.iter_mut().enumerate() {
             if in_head.next_if_eq(&at).is_some() {
-                (row.committed, row.dropped) = (true, false);
+                row.committed = true;
             } else if row.committed {
                 (row.dropped, row.undone) = (!row.is_live(), None);
             }

@@ -118,6 +118,8 @@ fn lost_lines_come_back_unless_something_took_their_place() {
     check_loss("1|2|3|", &[("a", "A|2|3|"), ("b", ""), ("-", "1|2|3|")], 1, Some("A|2|3|"));
     check_loss("1|2|3|", &[("a", "A|2|3|"), ("b", "B|2|3|"), ("HEAD", "B|2|3|")], 1, None);
     check_loss("1|2|3|", &[("a", "1|A|2|3|"), ("b", "3|")], 1, None);
+    check_loss("1|2|3|4|", &[("a", "4|"), ("b", "1|B|3|4|")], 2, None);
+    check_loss("1|2|3|4|", &[("a", "3|4|"), ("b", "1|B|3|4|")], 1, None);
 }
 
 #[test]
@@ -126,6 +128,12 @@ fn lines_that_were_committed_or_taken_back_are_not_lost() {
     check_loss(
         "1|2|",
         &[("a", "A|2|"), ("HEAD", "A|2|"), ("-", "1|2|"), ("HEAD", "1|2|")],
+        0,
+        None,
+    );
+    check_loss(
+        "1|2|",
+        &[("a", "A|2|"), ("HEAD", "A|2|"), ("HEAD", "1|2|"), ("-", "1|2|")],
         0,
         None,
     );
@@ -158,13 +166,15 @@ fn random_work_on_code_always_comes_apart() {
             let bodies = blocks
                 .iter()
                 .filter_map(|(owner, old, new)| if current(*owner) { *new } else { *old });
-            bodies
-                .map(|n| format!("fn f{n}() {{\n    g({n});\n}}\n\n"))
-                .collect::<String>()
-                .into_bytes()
+            let code = [99]
+                .into_iter()
+                .chain(bodies)
+                .map(|n| format!("fn f{n}() {{\n    g({n});\n}}\n\n"));
+            code.collect::<String>().into_bytes()
         };
         let (names, mut history) = (["a", "b", "c"], History::default());
-        history.record(&render(&blocks, &|_| true), None);
+        let mut head = render(&blocks, &|_| true);
+        history.record(&head, None);
         for n in 10..30 {
             let at = random.usize(..blocks.len());
             match random.u8(..4) {
@@ -173,13 +183,16 @@ fn random_work_on_code_always_comes_apart() {
                 2 if blocks[at].2.is_some() => blocks[at].2 = Some(n),
                 _ => {
                     let owner = blocks[at].0;
+                    head = history
+                        .only(&head, &history.content(), |name| name == names[owner])
+                        .unwrap();
                     blocks
                         .iter_mut()
                         .filter(|block| block.0 == owner)
                         .for_each(|block| block.1 = block.2);
                 }
             }
-            let (head, now) = (render(&blocks, &|_| false), render(&blocks, &|_| true));
+            let now = render(&blocks, &|_| true);
             history.settle(&head);
             history.record(&now, Some(names[blocks[at].0]));
             for (owner, name) in names.iter().enumerate() {
@@ -193,7 +206,9 @@ fn random_work_on_code_always_comes_apart() {
                     blocks.sort();
                     blocks
                 };
-                let only = history.only(&head, &now, |other| other == *name).unwrap();
+                let only = history
+                    .only(&head, &now, |other| other == *name)
+                    .unwrap_or_else(|_| panic!("seed {seed}, step {n}, {name}"));
                 assert_eq!(
                     sorted(only),
                     sorted(render(&blocks, &|other| other == owner)),

@@ -184,6 +184,8 @@ impl Shell<'_> {
             ("echo", _) => joined(args)
                 .filter(|text| !text.starts_with('-') && !text.contains('\\'))
                 .map(|text| text + "\n"),
+            ("printf", ["-v", ..]) => None,
+            ("printf", ["--", ..]) => printed(&args[1..]),
             ("printf", _) => printed(args),
             ("cat", [] | ["-"]) => input.map(Into::into),
             ("cat", [_]) if self.is_heard => {
@@ -368,9 +370,7 @@ fn printed(args: &[Word]) -> Option<String> {
     let (format, values) = args.split_first()?;
     let format = format.known()?.replace("\\n", "\n").replace("\\t", "\t").replace("\\0", "\0");
     let parts: Vec<&str> = format.split("%s").collect();
-    if parts.iter().any(|part| part.contains(['%', '\\']))
-        || format.starts_with('-')
-        || format.len() * values.len() > 1 << 20
+    if parts.iter().any(|part| part.contains(['%', '\\'])) || format.len() * values.len() > 1 << 20
     {
         return None;
     }

@@ -29,7 +29,7 @@ enum Job {
 }
 
 enum SurveyJob {
-    Survey(hook_io::Sender, Call, survey::Moment),
+    Survey(hook_io::Sender, Box<Call>, survey::Moment),
     Marker(#[expect(dead_code, reason = "dropping it is the signal")] Sender<()>),
 }
 
@@ -55,7 +55,11 @@ impl Workers {
     pub fn begin(&self, chat: hook_io::Sender, started: Started) {
         if started.call.scopes.iter().any(|scope| scope.files) {
             self.surveys
-                .send(SurveyJob::Survey(chat.clone(), started.call.clone(), survey::Moment::Start))
+                .send(SurveyJob::Survey(
+                    chat.clone(),
+                    started.call.clone().into(),
+                    survey::Moment::Start,
+                ))
                 .ok();
         }
         if !started.before.is_empty() {
@@ -115,7 +119,7 @@ fn work_on_calls(
                         surveys
                             .send(SurveyJob::Survey(
                                 caller.chat.clone(),
-                                call,
+                                call.into(),
                                 survey::Moment::End(end),
                             ))
                             .ok();

@@ -20,7 +20,9 @@ pub fn who(caller: &Caller, path: &Path) -> Result<String> {
     };
     let is_dirty = !caller.git(&root).survey_of(&[file.path().to_owned()])?.dirty.is_empty();
     if file.path().is_dir() || !(is_dirty || file.path().exists()) {
-        return Err(format!("{} is no file", decision::text::word(&caller.shown(&file))).into());
+        return Err(
+            format!("there is no file {}", decision::text::word(&caller.shown(&file))).into()
+        );
     }
     let holders = work::uncommitted(caller, &root, &file, |_, _| true)?;
     let mut by_chat: BTreeMap<Option<(Who, String)>, Holding> = BTreeMap::new();

@@ -300,8 +300,7 @@ impl Chat<'_> {
     pub fn guard(&mut self, args: &str) -> String {
         self.heading(&format!("/guard {args}"));
         let reply = self.request(json!({ "command": { "args": args, "origin": "composer", "host": { "held": !self.one_line } } }));
-        let lines: Vec<&str> = reply["text"].as_str().unwrap().trim().lines().collect();
-        let text = lines[1..lines.len() - 1].join("\n");
+        let text = reply["plain"].as_str().unwrap().to_owned();
         self.story.detail("", &text);
         text
     }
