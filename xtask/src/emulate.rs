@@ -72,6 +72,7 @@ fn wine<'a>(sh: &'a Shell, scratch: &Path) -> Result<Cmd<'a>> {
     sh.write_file(bin.join("prefix"), prefix.as_os_str().as_encoded_bytes())?;
     let wine = || {
         cmd!(sh, "wine")
+            .env_remove("TMPDIR")
             .env("WINEPREFIX", &prefix)
             .env("WINEDEBUG", "-all")
             .env("LC_ALL", "C.UTF-8")
