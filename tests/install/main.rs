@@ -164,7 +164,7 @@ fn an_update_keeps_settings_and_saved_copies() {
         earlier.call(edit("app.js", "express()", "express(8080)"));
         earlier.finish();
         earlier.enter("/guard window 47");
-        earlier.see("47");
+        earlier.see("47 minutes");
     }
     world.git(&["restore", "app.js"]);
 
