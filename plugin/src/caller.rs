@@ -131,10 +131,10 @@ impl<'a> Caller<'a> {
 
     /// `file` for pasting into the chat's shell.
     pub fn argument(&self, file: &FileKey) -> String {
-        let path =
-            file.below(&self.place().0).filter(|name| !name.is_empty()).unwrap_or_else(|| {
-                file.path().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
-            });
+        let path = file
+            .below(&self.place().0)
+            .filter(|name| !name.is_empty())
+            .unwrap_or_else(|| slashed(file));
         shell::quote(&if path.starts_with(['-', ':']) { format!("./{path}") } else { path })
             .into_owned()
     }
@@ -190,4 +190,9 @@ impl<'a> Caller<'a> {
         }
         Ok(())
     }
+}
+
+/// A whole path with forward slashes, which every shell on Windows takes too.
+pub fn slashed(file: &FileKey) -> String {
+    file.path().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }

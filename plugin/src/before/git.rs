@@ -233,7 +233,7 @@ fn own(
     let message = messages.map(String::as_str).collect::<Vec<_>>().join("\n\n");
     let mut own = Own {
         elsewhere: (caller.place().1.as_ref() != Some(&root))
-            .then(|| shell::quote(&root.path().to_string_lossy()).into_owned()),
+            .then(|| shell::quote(&crate::caller::slashed(&root)).into_owned()),
         message: (!message.is_empty()).then(|| shell::quote(&message).into_owned()),
         among_subagents: victims.contains_key(&Who::Subagent),
         ..Own::default()
@@ -270,7 +270,7 @@ fn own(
         .map(|holders| holders.into_iter().map(|(file, _)| file).collect::<BTreeSet<_>>());
     for file in mine {
         let path = if own.elsewhere.is_some() {
-            shell::quote(&file.path().to_string_lossy()).into_owned()
+            shell::quote(&crate::caller::slashed(file)).into_owned()
         } else {
             caller.argument(file)
         };
