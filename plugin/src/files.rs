@@ -102,8 +102,8 @@ pub fn replace(
     swap().map(|()| copy).map_err(|cause| format!("{path:?} was left as it is: {cause}").into())
 }
 
-/// A sandboxed shell cannot write to the ledger, but it can to the repository.
-fn rescue(guard: &Guard, file: &FileKey, content: &[u8]) -> Result<PathBuf> {
+/// Saves a copy, and says where. A sandboxed shell cannot write to the ledger, but it can to the repository.
+pub fn rescue(guard: &Guard, file: &FileKey, content: &[u8]) -> Result<PathBuf> {
     let now = crate::clock::now();
     guard.ledger.rescue(file, content, now).or_else(|cause| {
         let root = file.checkout().ok_or(cause)?;

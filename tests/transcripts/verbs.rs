@@ -103,7 +103,7 @@ story!(restore_brings_back_what_a_script_reset_even_for_a_closed_chat, |s, a, b|
     b.guard("restore index.js");
     a.exit();
     s.person("sed -i s/one/other/ src/util.js");
-    b.sh("collision-guard restore | sed 's/[0-9a-f]\\{32\\}/…/'");
+    b.sh("collision-guard restore");
     b.sh("collision-guard restore index.js; collision-guard restore src/new.js; cat src/new.js");
     s.show("index.js");
     let conflict = s.binary().args(["restore", "src/util.js"]).output().unwrap();

@@ -5,8 +5,10 @@ mod cross;
 mod demo;
 mod dist;
 mod emulate;
+mod fuzz;
 mod install;
 mod platform;
+mod stress;
 mod systems;
 mod test;
 
@@ -31,6 +33,10 @@ enum Verb {
     Test,
     /// Measure what the plugin adds to a call, in the real Claude Code
     Bench(bench::Args),
+    /// Run the endurance tests in their long form
+    Stress,
+    /// Fuzz the parsers with cargo-fuzz
+    Fuzz(fuzz::Args),
     /// Check that the code for the other systems compiles
     Systems,
     /// Run the transcripts against another platform's binary
@@ -58,6 +64,8 @@ fn run(verb: Verb) -> anyhow::Result<()> {
         Verb::Demo => demo::run(&sh),
         Verb::Test => test::run(&sh),
         Verb::Bench(args) => bench::run(&sh, &args),
+        Verb::Stress => stress::run(&sh),
+        Verb::Fuzz(args) => fuzz::run(&sh, &args),
         Verb::Systems => systems::run(&sh),
         Verb::Emulate(args) => emulate::run(&sh, &args),
     }

@@ -67,8 +67,8 @@ pub struct LostWork {
     pub who: Who,
     /// How many lines.
     pub lines: usize,
-    /// Where they are saved, if they cannot be merged in.
-    pub copy: Option<String>,
+    /// They cannot be merged in.
+    pub clash: bool,
 }
 
 impl fmt::Display for Losses {
@@ -78,10 +78,10 @@ impl fmt::Display for Losses {
         } else {
             "Lost work, which `restore <file>` brings back:"
         })?;
-        for LostWork { argument, who, lines, copy } in &self.0 {
+        for LostWork { argument, who, lines, clash } in &self.0 {
             write!(f, "\n  {argument}: {} of {who}", count(*lines, "line"))?;
-            if let Some(copy) = copy {
-                write!(f, "\n    Other changes are in the way. The saved copy is {}", word(copy))?;
+            if *clash {
+                write!(f, "; other changes are in the way, so it names a saved copy")?;
             }
         }
         Ok(())

@@ -9,8 +9,17 @@ use crate::{History, Id, Row};
 pub struct Loss {
     /// How many of its lines are gone; where it had only removed lines, how many are back.
     pub lines: usize,
-    /// The file with that work put back. `None` if there is none, or other changes are in its way.
-    pub restored: Option<Vec<u8>>,
+    /// Other changes have taken the place of some of it.
+    pub clash: bool,
+    /// The file with that work put back, beside whatever clashes with it. Empty if nothing is lost.
+    pub content: Vec<u8>,
+}
+
+impl Loss {
+    /// The file with the work put back, if that is clean.
+    pub fn restored(self) -> Option<Vec<u8>> {
+        (self.lines > 0 && !self.clash).then_some(self.content)
+    }
 }
 
 impl History {
@@ -19,7 +28,7 @@ impl History {
         self.at(now).loss(&who, 0)
     }
 
-    /// What `who` would lose if another changed the file from `now` to `written`. Its `restored`
+    /// What `who` would lose if another changed the file from `now` to `written`. Restored, it
     /// holds the changes of both.
     pub fn would_lose(&self, now: &[u8], written: &[u8], who: impl Fn(&str) -> bool) -> Loss {
         let mut history = self.at(now);
@@ -56,6 +65,10 @@ impl History {
             clash |= hunk.iter().any(|row| row.clash && (taken(row) || put_back(row)));
         }
         let rows = self.rows.iter().filter(|row| taken(row) || (row.is_live() && !put_back(row)));
-        Loss { lines, restored: (lines > 0 && !clash).then(|| self.join(self.bom, rows)) }
+        Loss {
+            lines,
+            clash,
+            content: if lines > 0 { self.join(self.bom, rows) } else { Vec::new() },
+        }
     }
 }

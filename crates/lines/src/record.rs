@@ -92,16 +92,13 @@ impl History {
             align::common(keys.iter().copied().enumerate(), hashes.iter().copied().enumerate());
 
         // A block belongs where a blank line bounds it, and else where the author changes.
-        let author = |at: usize| live.get(at).map(|&row| rows[row].author);
+        let author = |at: usize| live.get(at).map(|&row| (rows[row].author, rows[row].turn));
         let seam = |at: usize| u8::from(at == 0 || author(at - 1) != author(at));
         let blank = |line: &[u8]| u8::from(line.trim_ascii().is_empty());
         let blank_row = |at: usize| blank(self.bytes(&rows[live[at]]));
         align::slide(&mut pairs, &keys, lines.len(), |block, _| {
-            let one_author = u8::from(block.clone().all(|at| author(at) == author(block.start)));
-            8 * one_author
-                + 3 * blank_row(block.start).max(blank_row(block.end - 1))
-                + seam(block.start)
-                + seam(block.end)
+            let blank_bound = blank_row(block.start).max(blank_row(block.end - 1));
+            3 * blank_bound + seam(block.start) + seam(block.end)
         });
         let mut flipped: Pairs = pairs.iter().map(|&(row, line)| (line, row)).collect();
         align::slide(&mut flipped, &hashes, live.len(), |block, place| {

@@ -104,7 +104,7 @@ impl History {
         match both.just_lost(|name| name == "others") {
             crate::Loss { lines: 0, .. } => Ok(mine),
             loss => {
-                loss.restored.or_else(|| (staged == now).then(|| now.to_vec())).ok_or(Entangled)
+                loss.restored().or_else(|| (staged == now).then(|| now.to_vec())).ok_or(Entangled)
             }
         }
     }

@@ -46,7 +46,7 @@ fn check(base: &str, steps: &[(&str, &str)], only: &str, without: &str) {
 fn check_loss(base: &str, steps: &[(&str, &str)], lines: usize, restored: Option<&str>) {
     let (history, _, now) = history(base, steps);
     let loss = history.lost(&now, |name| name == "a");
-    assert_eq!((loss.lines, loss.restored.map(text).as_deref()), (lines, restored));
+    assert_eq!((loss.lines, loss.restored().map(text).as_deref()), (lines, restored));
 }
 
 #[test]
@@ -156,7 +156,7 @@ fn damage_is_noticed_and_a_history_does_not_grow_with_its_records() {
 /// Each of three authors works on its own blocks, which share braces and blank lines with all others.
 #[test]
 fn random_work_on_code_always_comes_apart() {
-    for seed in 0..300 {
+    for seed in 0..1000 {
         let mut random = fastrand::Rng::with_seed(seed);
         // A block's owner, and its body as committed and now.
         let mut blocks: Vec<(usize, Option<u32>, Option<u32>)> =

@@ -28,11 +28,6 @@ pub struct Change {
 /// A chat, or one running subagent of the calling chat, with its names in a file's history.
 type Owners = BTreeMap<(String, Option<String>), BTreeSet<String>>;
 
-/// The name of the saved copy that held `chat`'s lines last, before they were lost.
-pub fn lost_copy(chat: &str) -> String {
-    format!("lost-{chat}")
-}
-
 /// The content that `file` had when it was last recorded.
 pub fn last_seen(caller: &Caller, file: &FileKey) -> Result<Option<Vec<u8>>> {
     Ok(work::history(caller, file)?.map(|history| history.content()))
@@ -199,7 +194,7 @@ impl Update<'_> {
     /// Records one version, and tells those who lose lines by it.
     fn step(&mut self, history: &mut History, content: &[u8], call: Option<&Call>) -> Result<()> {
         let owners = self.caller.guard.ledger.read(|state| self.owners(history, call, state))?;
-        let earlier = if owners.is_empty() { Vec::new() } else { history.content() };
+
         history.record(
             content,
             call.map(|call| author::of(&call.chat, call.agent.as_deref())).as_deref(),
@@ -207,7 +202,6 @@ impl Update<'_> {
         for (owner, names) in owners {
             let lines = history.just_lost(|name| names.contains(name)).lines;
             if lines > 0 {
-                self.folder.save(&lost_copy(&owner.0), &earlier, self.caller.now)?;
                 self.tell(owner, call, Event::Lost(lines))?;
             }
         }
@@ -236,7 +230,7 @@ impl Update<'_> {
         let mut trial = history.clone();
         trial.record(written, Some(&author::of(&call.chat, call.agent.as_deref())));
         let both =
-            trial.just_lost(|name| owners.values().any(|names| names.contains(name))).restored;
+            trial.just_lost(|name| owners.values().any(|names| names.contains(name))).restored();
         let Some(both) = both.filter(|both| work::is_sound(file, both)) else { return Ok(None) };
         files::replace(caller.guard, file, written, Some(&both))?;
         for (owner, _) in owners

@@ -150,10 +150,11 @@ fn weigh(
         .map(|change| change.added.start + 1..=change.added.end.max(change.added.start + 1))
         .collect();
     let loss = proposed.map(|proposed| work.history.would_lose(&work.now, &proposed, theirs));
-    let both = loss.as_ref().and_then(|loss| loss.restored.as_ref());
+    let (removed, both) =
+        (loss.as_ref().map(|loss| loss.lines), loss.and_then(lines::Loss::restored));
     let mergeable =
-        *touch == Touch::Replace && both.is_some_and(|both| crate::work::is_sound(file, both));
-    Ok(Some(Stake { lines, removed: loss.map(|loss| loss.lines), mergeable }))
+        *touch == Touch::Replace && both.is_some_and(|both| crate::work::is_sound(file, &both));
+    Ok(Some(Stake { lines, removed, mergeable }))
 }
 
 /// Records the answer that comes with `check`, if any. `None` means that it refuses the call.

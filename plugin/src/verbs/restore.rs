@@ -1,14 +1,13 @@
 //! `restore`: lost lines, listed or put back.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use decision::text::{count, word};
 use guard_cmd::{Losses, LostWork};
 use ledger::{Entry, Event, Record};
 use pathnorm::FileKey;
 
-use crate::after::track::lost_copy;
 use crate::caller::Caller;
 use crate::guard::Result;
 use crate::work::{self, Work};
@@ -36,18 +35,23 @@ fn losses(caller: &Caller, work: &Work) -> Result<Vec<(String, BTreeSet<String>,
     Ok(all.filter(|(.., loss)| loss.lines > 0).collect())
 }
 
-/// Where the version that last held the lines of `chat` is saved.
-fn saved_copy(caller: &Caller, file: &FileKey, chat: &str, names: &BTreeSet<String>) -> String {
-    let folder = caller.guard.ledger.copies_of(file);
-    let ids = || [chat].into_iter().chain(names.iter().map(|name| author::split(name).0));
-    let copies =
-        ids().map(lost_copy).chain(ids().map(str::to_owned)).map(|name| folder.path(&name));
-    copies
-        .into_iter()
-        .find(|path| path.exists())
-        .unwrap_or_else(|| folder.path(chat))
-        .display()
-        .to_string()
+/// A saved copy that holds the lines which `names` lost: the chat's own latest version if that does,
+/// and else `woven`, the file with those lines beside what took their place.
+fn saved_copy(
+    caller: &Caller,
+    work: &Work,
+    names: &BTreeSet<String>,
+    woven: &[u8],
+) -> Result<PathBuf> {
+    let folder = caller.guard.ledger.copies_of(&work.file);
+    for chat in names.iter().map(|name| author::split(name).0) {
+        if folder.read(chat)?.is_some_and(|latest| {
+            work.history.lost(&latest, |name| names.contains(name)).lines == 0
+        }) {
+            return Ok(folder.path(chat));
+        }
+    }
+    files::rescue(caller.guard, &work.file, woven)
 }
 
 pub fn list_lost(caller: &Caller) -> Result<String> {
@@ -64,16 +68,11 @@ pub fn list_lost(caller: &Caller) -> Result<String> {
     let mut lost = Vec::new();
     for batch in claimed.chunks(work::BATCH) {
         for work in Work::load_all(caller, &root, batch)? {
-            for (chat, names, loss) in losses(caller, &work)? {
-                let clean =
-                    loss.restored.is_some_and(|content| work::is_sound(&work.file, &content));
-                let copy = (!clean).then(|| saved_copy(caller, &work.file, &chat, &names));
-                lost.push(LostWork {
-                    argument: caller.argument(&work.file),
-                    who: ledger.read(|state| caller.who(state, &chat))?,
-                    lines: loss.lines,
-                    copy,
-                });
+            for (chat, _, loss) in losses(caller, &work)? {
+                let (argument, who) =
+                    (caller.argument(&work.file), ledger.read(|state| caller.who(state, &chat))?);
+                let clash = loss.clash || !work::is_sound(&work.file, &loss.content);
+                lost.push(LostWork { argument, who, lines: loss.lines, clash });
             }
         }
     }
@@ -104,12 +103,14 @@ pub fn restore(caller: &Caller, path: &Path) -> Result<String> {
         0,
     );
     history.record(&work.now, None);
-    for (chat, names, _) in &losses {
+    for (_, names, _) in &losses {
         let loss = history.lost(&content, |name| names.contains(name));
-        let copy = || word(&saved_copy(caller, &file, chat, names));
-        let restored = loss.restored.filter(|content| work::is_sound(&file, content));
-        content = restored.ok_or_else(|| format!("other changes have taken the place of the lost lines, so {name} is left as it is. The version that held them is saved at {}", copy()))?;
+        if loss.clash || (loss.lines > 0 && !work::is_sound(&file, &loss.content)) {
+            let copy = word(&saved_copy(caller, &work, names, &loss.content)?.to_string_lossy());
+            return Err(format!("other changes have taken the place of the lost lines, so {name} is left as it is. A version that holds them is saved at {copy}").into());
+        }
         lines += loss.lines;
+        content = loss.restored().unwrap_or(content);
     }
     if lines == 0 {
         return Err(nothing().into());
