@@ -19,13 +19,13 @@ impl Row {
         (self.committed || self.author == NOBODY) && !self.dropped
     }
 
-    /// A version holds all or none of the neighbouring rows that agree in this.
-    fn change(&self) -> (u32, Option<u32>, bool, u32) {
-        if self.is_live() && self.is_original() {
-            (NOBODY, None, true, 0)
-        } else {
-            (self.author, self.remover, self.committed, self.turn)
-        }
+    /// How unlikely it is that a version holds one of this row and `next`, and not the other.
+    fn bond(&self, next: &Row) -> i32 {
+        let changer = |row: &Row| {
+            (row.remover, if row.is_original() || !row.is_live() { NOBODY } else { row.author })
+        };
+        let at_once = self.turn == next.turn && self.committed == next.committed;
+        if changer(self) == changer(next) { CUT + CUT * i32::from(at_once) } else { 0 }
     }
 }
 
@@ -63,10 +63,18 @@ impl History {
     /// change whole or not at all. The rows around `gap` are in the version.
     fn best_reading(&self, gap: Range<usize>, lines: Range<usize>, hashes: &[u64]) -> Pairs {
         let rows = &self.rows;
+        // A line that came and went between two commits does not part its neighbours.
+        let is_passing =
+            |row: &Row| (!row.is_live() && !row.committed && row.author != NOBODY) || row.dropped;
+        let mut last = gap.start.checked_sub(1);
+        let bonds: Vec<i32> = (gap.start..=gap.end)
+            .map(|index| match rows.get(index).filter(|row| !is_passing(row)) {
+                Some(row) => last.replace(index).map_or(0, |before| rows[before].bond(row)),
+                None => 0,
+            })
+            .collect();
         let cut = |row: usize, was_in: bool, is_in: bool| {
-            let same_change = row > 0
-                && rows.get(row).is_some_and(|next| next.change() == rows[row - 1].change());
-            CUT * i32::from(same_change && was_in != is_in)
+            bonds[row - gap.start] * i32::from(was_in != is_in)
         };
         // The best score from each row and line on, for the row before being out and being in.
         let width = lines.len() + 1;
@@ -79,7 +87,10 @@ impl History {
             [
                 (has_line && row.hash == hashes[lines.start + line])
                     .then(|| best[cell + width + 1][1] + FOUND + taste - cut(index, was_in, true)),
-                Some(best[cell + width][0] - cut(index, was_in, false)),
+                Some(
+                    best[cell + width][usize::from(was_in && is_passing(row))]
+                        - cut(index, was_in, false),
+                ),
                 has_line.then(|| best[cell + 1][usize::from(was_in)]),
             ]
         };
@@ -99,7 +110,7 @@ impl History {
                     pairs.push((gap.start + at, lines.start + line));
                     (at, line, was_in) = (at + 1, line + 1, true);
                 }
-                Some(1) => (at, was_in) = (at + 1, false),
+                Some(1) => (at, was_in) = (at + 1, was_in && is_passing(&rows[gap.start + at])),
                 _ => line += 1,
             }
         }

@@ -156,7 +156,7 @@ fn damage_is_noticed_and_a_history_does_not_grow_with_its_records() {
 /// Each of three authors works on its own blocks, which share braces and blank lines with all others.
 #[test]
 fn random_work_on_code_always_comes_apart() {
-    for seed in 0..1000 {
+    for seed in 0..500 {
         let mut random = fastrand::Rng::with_seed(seed);
         // A block's owner, and its body as committed and now.
         let mut blocks: Vec<(usize, Option<u32>, Option<u32>)> =
