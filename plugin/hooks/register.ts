@@ -10,6 +10,8 @@ const EDIT_MS = 2_000
 const GIT_MS = 10_000
 const BACKGROUND_MS = 60_000
 const HEARTBEAT_MS = 60_000
+/** A failure that comes back after this long is news again. */
+const SAME_FAILURE_MS = 3_600_000
 /** A send holds 4 MiB, and the binary reads 1 MiB of a command. */
 const MAX_INPUT_BYTES = 4_000_000
 const MAX_COMMAND = (1 << 20) + 1
@@ -30,7 +32,8 @@ const chat = {
 let link: Link | undefined
 let isInTurn = false
 let lastFailure: string | undefined
-const toldFailures = new Set<string>()
+/** When each failure last happened. */
+const failures = new Map<string, number>()
 const runningAgents = new Set<string>()
 /** The calls whose commands still run, by task id. */
 const background = new Map<string, string>()
@@ -245,8 +248,8 @@ async function request($: EngineInterface, op: Op, ms: number, agent = 'check' i
   if (reply.notes) notes.set(agent, [...takeNotes(agent), ...reply.notes])
   for (const text of reply.logs ?? []) $.ui.log(text)
   if (reply.failure !== undefined) {
-    if (!toldFailures.has(reply.failure)) $.ui.log(reply.failure)
-    toldFailures.add((lastFailure = reply.failure))
+    if (Date.now() - (failures.get(reply.failure) ?? 0) > SAME_FAILURE_MS) $.ui.log(reply.failure)
+    failures.set((lastFailure = reply.failure), Date.now())
   }
   return reply
 }

@@ -11,8 +11,8 @@ use pathnorm::FileKey;
 
 use crate::after::track::{self, Change};
 use crate::caller::Caller;
-use crate::files;
 use crate::guard::Result;
+use crate::{author, files, work};
 
 /// How many of its files a chat looks at before a call. A prompt and a heartbeat look at all.
 pub const RECENT_FILES: usize = 32;
@@ -74,16 +74,22 @@ pub fn hear(caller: &Caller, agent: Option<&str>, wanted: impl Fn(&Notice) -> bo
                 || notice.agent.as_deref() == agent
                 || matches!(notice.event, Event::Switched(..)))
     };
-    if !ledger.read(|state| {
-        state.entry(id).is_some_and(|me| me.notices.iter().any(|notice| due(&notice)))
-    })? {
+    let waiting: Vec<Notice> = ledger.read(|state| {
+        state.entry(id).into_iter().flat_map(|me| &me.notices).filter(due).cloned().collect()
+    })?;
+    if waiting.is_empty() {
         return Ok(());
     }
+    let current: Vec<&Notice> = waiting
+        .iter()
+        .filter(|notice| caller.survive(still_holds(caller, notice)) != Some(false))
+        .collect();
     let mut grouped = BTreeMap::new();
     ledger.write(|state, records| {
-        let notices: Vec<Notice> =
-            state.entry(id).into_iter().flat_map(|me| &me.notices).filter(due).cloned().collect();
-        for Notice { other, doer, file, event, .. } in &notices {
+        // A parallel call may have heard some meanwhile.
+        let unheard =
+            |notice: &&Notice| state.entry(id).is_some_and(|me| me.notices.contains(notice));
+        for Notice { other, doer, file, event, .. } in current.into_iter().filter(unheard) {
             let other = other.as_ref().map(|other| match caller.who(state, other) {
                 Who::Me => Who::Subagent,
                 other => other,
@@ -98,7 +104,7 @@ pub fn hear(caller: &Caller, agent: Option<&str>, wanted: impl Fn(&Notice) -> bo
                 grouped.entry((*doer, event, other)).or_default();
             *files.entry(file.clone()).or_default() += lost;
         }
-        records.push(Record::Heard(id.clone(), notices));
+        records.push(Record::Heard(id.clone(), waiting.clone()));
     })?;
     for ((doer, event, other), files) in grouped {
         let argument =
@@ -118,4 +124,19 @@ pub fn hear(caller: &Caller, agent: Option<&str>, wanted: impl Fn(&Notice) -> bo
         }
     }
     Ok(())
+}
+
+/// Lines that have come back since, by a restore, an undo or a popped stash, are no news.
+fn still_holds(caller: &Caller, notice: &Notice) -> Result<bool> {
+    let is_loss = matches!(notice.event, Event::Lost(_)) && !notice.doer;
+    let history = is_loss.then(|| work::history(caller, &notice.file)).transpose()?.flatten();
+    let Some((history, now)) = history.zip(files::text(&notice.file)) else { return Ok(true) };
+    let names: Vec<&str> = caller.guard.ledger.read(|state| {
+        let is_loser = |(chat, agent): (&str, Option<&str>)| {
+            caller.is_me(state, chat)
+                && (notice.agent.is_none() || notice.agent.as_deref() == agent)
+        };
+        history.authors().filter(|name| is_loser(author::split(name))).collect()
+    })?;
+    Ok(history.lost(&now, |name| names.contains(&name)).lines > 0)
 }

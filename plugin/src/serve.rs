@@ -16,7 +16,7 @@ use crate::caller::Caller;
 use crate::guard::{Guard, Result};
 use crate::{before, news, slash};
 
-/// A little less than the module waits for an edit, and for anything else.
+/// A little less than the module waits for an edit or at the chat's end, and for anything else.
 const EDIT_PATIENCE: Duration = Duration::from_millis(1500);
 const PATIENCE: Duration = Duration::from_secs(9);
 
@@ -66,9 +66,10 @@ fn answer(
     Request { id, chat, op }: Request,
     step_aside: &dyn Fn(),
 ) {
-    let is_edit = matches!(&op, Op::Check(check) if check.command.is_none());
+    let is_quick =
+        matches!(&op, Op::Check(check) if check.command.is_none()) || matches!(op, Op::End { .. });
     let mut caller =
-        Caller::new(guard, chat, if is_edit { EDIT_PATIENCE } else { PATIENCE }, step_aside);
+        Caller::new(guard, chat, if is_quick { EDIT_PATIENCE } else { PATIENCE }, step_aside);
     let mut started = None;
     let result = match op {
         Op::Done(done) => return workers.finish(id, caller.chat, done),
@@ -87,7 +88,7 @@ fn answer(
         }
         Op::Beat {} => {
             workers.wait(&caller);
-            caller.enrol().and_then(|()| tidy(&caller))
+            beat(&caller)
         }
         Op::End { reason } => end(&caller, workers, &reason),
     };
@@ -118,11 +119,15 @@ fn prompt(caller: &mut Caller, text: Option<String>) -> Result<()> {
     news::tell(caller, None, usize::MAX)
 }
 
-/// Only a chat that has written may write again for the sake of order.
-fn tidy(caller: &Caller) -> Result<()> {
+fn beat(caller: &Caller) -> Result<()> {
     let ledger = &caller.guard.ledger;
+    caller.enrol()?;
+    // Only a chat that has written may write again for the sake of order.
     if ledger.read(|state| state.entry(&caller.chat.id).is_some())? {
         ledger.tidy(caller.now)?;
+        if ledger.settings()?.on {
+            news::sweep(caller, usize::MAX)?;
+        }
     }
     Ok(())
 }

@@ -144,6 +144,11 @@ fn a_git_that_is_missing_or_hangs() {
             "{}",
             story.transcript()
         );
+        for command in ["git status", "git add src/util.js"] {
+            let reply = b
+                .request(json!({ "check": { "call": "own", "tool": "Bash", "command": command } }));
+            assert!(reply["failure"].is_null(), "{command} needs no git: {reply}");
+        }
         let reply = b.request(
             json!({ "check": { "call": "sweep", "tool": "Bash", "command": "git add -A" } }),
         );

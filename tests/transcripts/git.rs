@@ -88,11 +88,13 @@ story!(a_branch_switch_under_a_peer_is_asked_and_the_peer_is_told, |s, a, b| {
 
 story!(allow_lets_the_last_refused_command_through_once, |s, a, b| {
     a.edit("index.js", "one", "ONE");
-    b.sh("git commit -qam Everything");
-    b.guard("allow");
-    b.sh("git commit -qam Everything");
-    a.edit("index.js", "two", "TWO");
-    b.sh("git commit -qam Everything");
+    for (command, line) in [("git commit -qam Everything", "two"), ("git add -A", "three")] {
+        b.sh(command);
+        b.guard("allow");
+        b.sh(command);
+        a.edit("index.js", line, "changed");
+        b.sh(command);
+    }
     b.guard("");
 });
 

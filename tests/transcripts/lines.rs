@@ -111,3 +111,28 @@ story!(a_merge_keeps_line_ends_and_the_byte_order_mark, |s, a, b| {
     b.write("index.js", &windows(&stale()));
     assert_eq!(s.get("index.js"), windows(&stale().replace("one", "ONE")));
 });
+
+story!(edits_that_follow_faster_than_they_are_recorded_lose_nothing, |s, a, b| {
+    a.edit("index.js", "one", "ONE");
+    let calls = [("two", "TWO"), ("six", "SIX")].map(|(old, new)| {
+        let input = json!({ "old_string": old, "new_string": new });
+        let call = a.begin(json!({ "tool": "Edit", "path": "index.js" }), &input, || ());
+        s.put("index.js", s.get("index.js").replace(old, new));
+        (call, input)
+    });
+    for (call, input) in calls {
+        a.finish(call, json!({ "input": input }));
+    }
+    a.read();
+    a.guard("who index.js");
+});
+
+story!(a_script_that_changes_the_persons_work_owns_no_line_until_the_file_is_clean, |s, a, b| {
+    s.person("sed -i s/ten/TEN/ index.js");
+    a.sh("perl -e 'system q(sed -i s/one/ONE/ i*.js)'");
+    a.sh("collision-guard commit -m Login");
+    b.sh("git add -A");
+    a.sh("git checkout -q .");
+    a.edit("index.js", "two", "TWO");
+    a.sh("collision-guard commit -m Login");
+});

@@ -87,7 +87,7 @@ story!(
         share_a_file(s, &mut a, &mut b);
         a.write("new.js", "new\n");
         a.sh("rm src/util.js");
-        a.sh("collision-guard revert link new.js src");
+        a.sh("collision-guard revert link new.js src | head -1");
         s.person(&format!("{STATE}; git diff --summary; find . -name '*.js' -perm -100 | sort"));
         a.read();
         b.read();
@@ -160,3 +160,13 @@ fn two_chats_that_commit_at_once_both_land_even_as_the_first_commit() {
         "a\nb\nline\nline\n"
     );
 }
+
+story!(line_ends_that_git_converts_are_no_change, |s, a, b| {
+    s.person("git config core.autocrlf true; rm index.js; git checkout -q .");
+    a.edit("index.js", "one", "ONE");
+    b.will("Proceed").edit("index.js", "ten", "TEN");
+    b.sh("collision-guard commit -m Typos");
+    a.sh("collision-guard revert index.js | head -1");
+    assert_eq!(s.get("index.js"), INDEX.replace("ten", "TEN").replace('\n', "\r\n"));
+    assert_eq!(s.person("git diff HEAD; git show HEAD:index.js"), INDEX.replace("ten", "TEN"));
+});

@@ -1,6 +1,7 @@
 //! `cargo xtask demo`: two chats collide in a throwaway checkout, with no account.
 
 use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
 use std::thread;
 
 use anyhow::Result;
@@ -13,8 +14,15 @@ use crate::dist;
 const PEER: &str = "Refactor the login flow";
 const YOURS: &str = "Add a logout route";
 
+#[derive(clap::Args)]
+pub struct Args {
+    /// Answer Cancel, and save the question as an SVG picture in this file
+    #[arg(long)]
+    picture: Option<PathBuf>,
+}
+
 /// Leaves the person at the question, or with no terminal answers Cancel and prints the screens.
-pub fn run(sh: &Shell) -> Result<()> {
+pub fn run(sh: &Shell, Args { picture }: &Args) -> Result<()> {
     let out = tempfile::tempdir()?;
     let args = dist::Args { debug: true, out: Some(out.path().into()), ..Default::default() };
     let world = World::new(PINNED).with_installed(dist::run(sh, &args)?);
@@ -26,7 +34,7 @@ pub fn run(sh: &Shell) -> Result<()> {
     let peers_screen = peer.see("The login route is in place.");
     let collision = edit("index.js", "// logout", "app.post('/logout', logout);");
 
-    if io::stdin().is_terminal() && io::stdout().is_terminal() {
+    if picture.is_none() && io::stdin().is_terminal() && io::stdout().is_terminal() {
         let (mut claude, mut model) = world.unstarted();
         thread::spawn(move || {
             model.start(collision);
@@ -47,11 +55,39 @@ pub fn run(sh: &Shell) -> Result<()> {
     show("The other chat", &peers_screen)?;
     let mut you = world.chat(YOURS);
     you.start(collision);
-    show("Your chat", &you.see("Type something else"))?;
+    let question = you.see("Type something else");
+    show("Your chat", &question)?;
+    picture.iter().try_for_each(|file| sh.write_file(file, svg(&question)))?;
     you.choose("Cancel");
     show("What the model is told after Cancel", &you.told().text)?;
     you.say("I left index.js alone. How shall I go on?");
     you.see("How shall I go on?");
     you.enter("/guard");
     Ok(show("Your chat, after /guard", &you.see("Questions:"))?)
+}
+
+/// The screen from the prompt on, with runs of empty rows closed up.
+fn svg(screen: &str) -> String {
+    let mut rows: Vec<&str> = screen
+        .trim_end()
+        .lines()
+        .skip_while(|row| !row.contains(YOURS))
+        .map(str::trim_end)
+        .collect();
+    rows.dedup();
+    let (width, height) = (
+        rows.iter().map(|row| row.chars().count()).max().unwrap_or(0) * 8 + 32,
+        rows.len() * 18 + 24,
+    );
+    let mut svg = format!(
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {width} {height}' font-family='monospace' font-size='13'>\n\
+         <rect width='100%' height='100%' rx='8' fill='#1e1e1e'/>\n"
+    );
+    for (at, row) in rows.iter().enumerate().filter(|(_, row)| !row.is_empty()) {
+        let (y, colour) =
+            (26 + at * 18, if row.trim_start().starts_with('❯') { "#b1b9f9" } else { "#dddddd" });
+        let text = row.replace('&', "&amp;").replace('<', "&lt;").replace(' ', "\u{a0}");
+        svg += &format!("<text x='16' y='{y}' fill='{colour}'>{text}</text>\n");
+    }
+    svg + "</svg>\n"
 }

@@ -28,7 +28,7 @@ enum Verb {
     /// Assemble the marketplace and install the plugin in Claude Code
     Install(dist::Args),
     /// Watch two chats collide in the real Claude Code, with no account
-    Demo,
+    Demo(demo::Args),
     /// Run the lints and all tests
     Test,
     /// Measure what the plugin adds to a call, in the real Claude Code
@@ -61,7 +61,7 @@ fn run(verb: Verb) -> anyhow::Result<()> {
     match verb {
         Verb::Dist(args) => dist::run(&sh, &args).map(drop),
         Verb::Install(args) => install::run(&sh, &args),
-        Verb::Demo => demo::run(&sh),
+        Verb::Demo(args) => demo::run(&sh, &args),
         Verb::Test => test::run(&sh),
         Verb::Bench(args) => bench::run(&sh, &args),
         Verb::Stress => stress::run(&sh),

@@ -25,8 +25,6 @@ pub struct Mark {
 pub struct Since {
     /// The commits made here, oldest first; not those that were fetched or checked out.
     pub commits: Vec<Oid>,
-    /// Commits that were amended or squashed into, each with the one that took its place.
-    pub rewritten: Vec<(Oid, Oid)>,
     /// The new stash entries, from any worktree of the repository.
     pub stashes: Vec<Oid>,
     /// The branch before and after, if it is another now. A detached HEAD is `None`.
@@ -114,7 +112,6 @@ impl Checkout {
                 || detail.starts_with("Merge made by");
             if made && old != new {
                 since.commits.push(new.into());
-                since.rewritten.extend(rewrote.then(|| (old.into(), new.into())));
             }
         }
         since

@@ -25,7 +25,8 @@ pub struct Folder<'a> {
 impl Folder<'_> {
     /// Where the copy called `name` lies.
     pub fn path(&self, name: &str) -> PathBuf {
-        self.dir.join(name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_"))
+        let name = name.replace(|c: char| !c.is_alphanumeric() && !"-.".contains(c), "_");
+        self.dir.join(if name.ends_with('.') { name + "_" } else { name })
     }
 
     /// The copy called `name`, if there is one.

@@ -9,7 +9,7 @@ mod settings;
 mod state;
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{fmt, io};
 
@@ -78,13 +78,20 @@ pub struct Ledger {
     log: Mutex<log::Log>,
     /// Bytes that this process added to the saved copies since it last trimmed them.
     grown: AtomicU64,
+    /// The last wait for the lock was in vain, so the next call should not sit through another.
+    stuck: AtomicBool,
 }
 
 impl Ledger {
     /// The ledger whose versioned folder lies in `root`.
     pub fn at(root: &Path) -> Ledger {
         let dir = root.join(format!("v{FORMAT}"));
-        Ledger { log: Mutex::new(log::Log::at(&dir)), dir, grown: AtomicU64::new(0) }
+        Ledger {
+            log: Mutex::new(log::Log::at(&dir)),
+            dir,
+            grown: AtomicU64::new(0),
+            stuck: AtomicBool::new(false),
+        }
     }
 
     /// The versioned folder.
@@ -141,7 +148,10 @@ impl Ledger {
     fn locked_log(&self) -> Result<(std::fs::File, MutexGuard<'_, log::Log>)> {
         // A whole new log is read before the lock is taken, so that others do not wait for that.
         self.log().catch_up()?;
-        let lock = disk::lock(&self.dir.join("log.lock"), log::PATIENCE)?;
+        let patience = if self.stuck.load(Relaxed) { log::PATIENCE / 50 } else { log::PATIENCE };
+        let lock = disk::lock(&self.dir.join("log.lock"), patience);
+        self.stuck.store(matches!(lock, Err(Error::Locked(_))), Relaxed);
+        let lock = lock?;
         let mut log = self.log();
         log.catch_up()?;
         Ok((lock, log))

@@ -218,3 +218,12 @@ fn random_work_on_code_always_comes_apart() {
         }
     }
 }
+
+/// What a release stored must open in every later one, so never edit these bytes.
+#[test]
+fn a_history_in_format_1_opens() {
+    let stored = b"fg\x05vZ=\xb3\xf5[1,3,false,[\"a\",\"b\"]]\n\x02\x00\x00\x01\x02\x03\x031\n\x02\x01\x02\x00\x00\x03\x00A\n\x02\x00\x00\x00\x00\x01\x032\n\x02\x02\x00\x00\x00\x03\x01B\n";
+    let history = History::from_bytes(stored).unwrap();
+    let restored = history.lost(&history.content(), |name| name == "a").restored();
+    assert_eq!(restored.map(text).as_deref(), Some("A|2|B|"));
+}

@@ -53,13 +53,21 @@ pub fn record(caller: &Caller, call: Option<&Call>, changes: Vec<Change>) -> Res
     Ok(())
 }
 
-/// Returns the files in which the call's own lines are now known.
+/// How much of a call's work in a file is known line by line.
+#[derive(Clone, Copy, PartialEq)]
+enum Known {
+    Nothing,
+    ThisCall,
+    /// The file was as committed before the call, so no earlier work is left in it.
+    Everything,
+}
+
 fn track(
     caller: &Caller,
     call: Option<&Call>,
     root: &FileKey,
     batch: &[Change],
-) -> Result<BTreeSet<FileKey>> {
+) -> Result<BTreeMap<FileKey, Known>> {
     let (ledger, reflog) = (&caller.guard.ledger, Checkout::at(root.path()).reflog_size());
     let unsure =
         batch.iter().filter(|change| change.before.is_none()).map(|change| change.file.clone());
@@ -76,7 +84,9 @@ fn track(
             let seen = state.seen.get(file)?;
             let shares = |entry: &ledger::Entry| {
                 entry.claims.get(file).is_some_and(|claim| {
-                    !claim.agents.is_empty() || !caller.is_me(state, &entry.chat.id)
+                    !claim.agents.is_empty()
+                        || claim.whole.is_some()
+                        || !caller.is_me(state, &entry.chat.id)
                 })
             };
             Some(
@@ -92,7 +102,7 @@ fn track(
         if in_doubt.is_empty() { Vec::new() } else { work::committed(caller, root, &in_doubt)? };
     let committed: BTreeMap<_, _> = in_doubt.iter().zip(committed).collect();
 
-    let mut tracked = BTreeSet::new();
+    let mut tracked = BTreeMap::new();
     for change in batch {
         let committed = committed.get(&change.file).and_then(Option::as_ref);
         let mut update = Update {
@@ -102,9 +112,7 @@ fn track(
             records: Vec::new(),
             settled: committed.is_some(),
         };
-        if update.run(call, committed, reflog)? {
-            tracked.insert(change.file.clone());
-        }
+        tracked.insert(change.file.clone(), update.run(call, committed, reflog)?);
     }
     Ok(tracked)
 }
@@ -120,29 +128,26 @@ struct Update<'a> {
 }
 
 impl Update<'_> {
-    /// Returns whether the call's lines are known.
     fn run(
         &mut self,
         call: Option<&Call>,
         committed: Option<&Committed>,
         reflog: u64,
-    ) -> Result<bool> {
+    ) -> Result<Known> {
         let (caller, Change { file, before, existed, .. }) = (self.caller, self.change);
         let _lock = self.folder.lock()?;
         let (mut stamp, text, history) =
             (files::stamp(file.path()), files::text(file), work::history(caller, file)?);
         let (is_new, is_text) = (history.is_none(), text.is_some());
         if is_new && !is_text {
-            return Ok(false);
+            return Ok(Known::Nothing);
         }
         let mut history = history.unwrap_or_default();
         // Binary content holds nobody's lines. Text that grew past the limit may hold them all.
         let mut after = text.unwrap_or_else(|| {
             if files::has_no_lines(file.path()) { Vec::new() } else { history.content() }
         });
-        if let Some(committed) = committed {
-            committed.settle(&mut history);
-        }
+        let head = committed.map(|committed| committed.settle(&mut history));
         let call = call.filter(|_| before.is_some());
         let start = before.as_ref().filter(|_| call.is_some()).unwrap_or(&after);
         if is_new || history.content() != *start {
@@ -170,7 +175,11 @@ impl Update<'_> {
         let only_existence = after.is_empty()
             && before.as_ref().is_some_and(Vec::is_empty)
             && *existed != (stamp != ABSENT);
-        Ok(call.is_some() && is_text && !only_existence)
+        Ok(match head {
+            _ if call.is_none() || !is_text || only_existence => Known::Nothing,
+            Some(head) if Some(head) == before.as_deref() => Known::Everything,
+            _ => Known::ThisCall,
+        })
     }
 
     /// Those whose lines `call` could take away.
@@ -279,10 +288,11 @@ fn claim(
     call: &Call,
     root: Option<&FileKey>,
     batch: &[Change],
-    tracked: &BTreeSet<FileKey>,
+    tracked: &BTreeMap<FileKey, Known>,
 ) -> Result<()> {
     let files = || batch.iter().filter(|change| change.claim).map(|change| &change.file);
-    let whole: Vec<&FileKey> = files().filter(|file| !tracked.contains(file)).collect();
+    let known = |file: &FileKey| tracked.get(file).copied().unwrap_or(Known::Nothing);
+    let whole: Vec<&FileKey> = files().filter(|file| known(file) == Known::Nothing).collect();
     let blobs = root.and_then(|root| {
         caller.survive(
             caller
@@ -306,8 +316,10 @@ fn claim(
                 .agents
                 .into_iter()
                 .filter(|agent| caller.is_sibling(agent, call.agent.as_deref()));
-            let (agents, whole) =
-                (others.chain(call.agent.clone()).collect(), whole.remove(file).or(earlier.whole));
+            let (agents, whole) = (
+                others.chain(call.agent.clone()).collect(),
+                whole.remove(file).or(earlier.whole.filter(|_| known(file) != Known::Everything)),
+            );
             let claim = Claim {
                 call: call.id.clone(),
                 at: caller.now,

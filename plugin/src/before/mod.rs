@@ -64,7 +64,8 @@ pub fn check(caller: &Caller, check: &Check, finish_work: &dyn Fn()) -> Result<O
     if let Some(switch) = switch.filter(|_| !leave.switch) {
         return question::ask_about_switch(caller, switch).map(|()| None);
     }
-    if intent.targets.is_empty() && intent.scopes.is_empty() {
+    // An allowed command must go on to use up its leave.
+    if intent.targets.is_empty() && intent.scopes.is_empty() && !allowed {
         return Ok(None);
     }
     for (file, touch) in &mut intent.targets {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use decision::text::{count, word};
 use guard_cmd::{Losses, LostWork};
-use ledger::{Entry, Event, Record};
+use ledger::Entry;
 use pathnorm::FileKey;
 
 use crate::caller::Caller;
@@ -122,16 +122,6 @@ pub fn restore(caller: &Caller, path: &Path) -> Result<String> {
         now = files::text(&file).unwrap_or_default();
     }
     files::replace(caller.guard, &file, &now, Some(&content))?;
-    // News of the loss that is still on its way is now out of date.
-    let outdated = caller.guard.ledger.write(|state, records| {
-        for (chat, ..) in &losses {
-            let notices = state.entry(chat).into_iter().flat_map(|entry| &entry.notices);
-            let lost = notices
-                .filter(|notice| notice.file == file && matches!(notice.event, Event::Lost(_)));
-            records.push(Record::Heard(chat.clone(), lost.cloned().collect()));
-        }
-    });
-    outdated.ok();
     super::revert::record(caller, vec![(file, work.now)], own.is_some());
     Ok(format!("Restored {} to {name}.", count(lines, "line")))
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use checkout::Checkout;
-use decision::text::{list, word};
+use decision::text::list;
 use ledger::Call;
 use pathnorm::FileKey;
 
@@ -23,15 +23,11 @@ pub fn revert(caller: &Caller, within: &[PathBuf]) -> Result<String> {
     }
     let copies = Undo::plan(caller, &shares)?.carry_out(caller, &git)?;
     let names: Vec<String> = shares.iter().map(|share| caller.shown(&share.file)).collect();
-    let place = if let [only] = &copies[..] {
-        only.as_path()
-    } else {
-        copies.first().and_then(|copy| copy.ancestors().nth(2)).unwrap_or(root.path())
-    };
+    let copies: Vec<String> = copies.iter().map(|copy| copy.display().to_string()).collect();
     let saved = if copies.is_empty() {
         String::new()
     } else {
-        format!("\nWhat was there is saved at {}", word(&place.to_string_lossy()))
+        format!("\nWhat was there is saved at {}", list(&copies))
     };
     Ok(format!("Undid this chat's changes in {}.{saved}", list(&names)))
 }

@@ -80,7 +80,7 @@ pub fn source(version: &Version) -> Source<'_> {
 
 fn entangled(caller: &Caller, file: &FileKey) -> Box<dyn std::error::Error + Send + Sync> {
     let (name, argument) = (word(&caller.shown(file)), caller.argument(file));
-    format!("this chat's changes in {name} cannot be separated from the others there, so nothing was changed. `collision-guard who {argument}` shows them.").into()
+    format!("this chat's changes in {name} cannot be separated from the others there, so nothing was changed. `collision-guard who {argument}` shows them; other files can be named on their own.").into()
 }
 
 /// The checkout of `within`, or else of the chat's folder, and the files and folders that they name.
