@@ -22,6 +22,7 @@ mod git;
 mod guard;
 mod keys;
 mod lines;
+mod manual;
 mod question;
 mod shell;
 mod verbs;
