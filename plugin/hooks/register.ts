@@ -16,9 +16,6 @@ const SAME_FAILURE_MS = 3_600_000
 const MAX_INPUT_BYTES = 4_000_000
 const MAX_COMMAND = (1 << 20) + 1
 
-/** The terminal draws 2,000 characters of a logged row. */
-const LOG_ROW = /[^]{1,1900}(?:\n|$)|[^]{1,1900}/g
-
 const PATH_FIELDS: Record<string, string> = { Edit: 'file_path', Write: 'file_path', NotebookEdit: 'notebook_path' }
 const SHELL_TOOLS = ['Bash', 'PowerShell', 'Monitor']
 
@@ -101,7 +98,8 @@ export const register: Register = on => {
     if ((host.held && !isInTurn) || (await $.session.surfaces()).length === 0) {
       return { text: reply.text ?? lastFailure, isTextDisplayOnly: true }
     }
-    for (const part of (reply.plain ?? lastFailure ?? '').match(LOG_ROW) ?? []) $.ui.log(part.trimEnd())
+    // A logged row drops its line ends.
+    for (const row of (reply.plain ?? lastFailure ?? '').split('\n')) if (row !== '') $.ui.log(row)
     return {}
   })
 

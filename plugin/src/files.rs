@@ -19,9 +19,17 @@ pub const MAX_RESCUED: usize = 64 << 20;
 /// A number that changes whenever the file does.
 pub fn stamp(path: &Path) -> u64 {
     path.symlink_metadata().map_or(ABSENT, |found| {
-        let facts =
-            [changed_ns(&found), found.len(), found.modified().map_or(0, crate::clock::millis)];
-        // Any odd multiplier spreads the three over the whole number.
+        #[cfg(unix)]
+        let inode = std::os::unix::fs::MetadataExt::ino(&found);
+        #[cfg(not(unix))]
+        let inode = 0;
+        let facts = [
+            inode,
+            changed_ns(&found),
+            found.len(),
+            found.modified().map_or(0, crate::clock::millis),
+        ];
+        // Any odd multiplier spreads them over the whole number.
         facts.iter().fold(0u64, |sum, fact| (sum ^ fact).wrapping_mul(0x9e37_79b9_7f4a_7c15)) | 1
     })
 }

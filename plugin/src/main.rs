@@ -34,6 +34,11 @@ fn main() -> ExitCode {
 
 fn run(Shell { chat, verb }: Shell) -> Result<ExitCode> {
     if let Some(ShellVerb::Serve { pid }) = verb {
+        // With one thread gone the rest would hang, and the module starts a dead child again.
+        std::panic::set_hook(Box::new(|cause| {
+            eprintln!("{cause}");
+            std::process::exit(101);
+        }));
         serve::run(&Guard::new(Process::find(pid))?);
         return Ok(ExitCode::SUCCESS);
     }

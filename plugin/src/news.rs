@@ -14,18 +14,29 @@ use crate::caller::Caller;
 use crate::guard::Result;
 use crate::{author, files, work};
 
-/// How many of its files a chat looks at before a call. A prompt and a heartbeat look at all.
-pub const RECENT_FILES: usize = 32;
+/// How many of its files a chat looks at before a call.
+const RECENT_FILES: usize = 32;
+
+/// When a chat looks for changes that nobody recorded.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Occasion {
+    /// The call waits, so only the latest files are looked at.
+    Call,
+    Idle,
+    /// The person may have rewound or edited, so no command in the background is given the credit.
+    Person,
+}
 
 /// Looks for changes that nobody recorded, and passes on what the chat has yet to hear.
-pub fn tell(caller: &Caller, agent: Option<&str>, most_files: usize) -> Result<()> {
+pub fn tell(caller: &Caller, agent: Option<&str>, occasion: Occasion) -> Result<()> {
     caller.enrol()?;
-    caller.survive(sweep(caller, most_files));
+    caller.survive(sweep(caller, occasion));
     hear(caller, agent, |_| true)
 }
 
-/// Records what an editor, `/rewind` or the person's own git did to the chat's latest files.
-pub fn sweep(caller: &Caller, most_files: usize) -> Result<()> {
+/// Records what an editor, `/rewind` or the person's own git did to the chat's files.
+pub fn sweep(caller: &Caller, occasion: Occasion) -> Result<()> {
+    let most_files = if occasion == Occasion::Call { RECENT_FILES } else { usize::MAX };
     let changed: Vec<FileKey> = caller.guard.ledger.read(|state| {
         let mut claims: Vec<_> =
             state.entry(&caller.chat.id).into_iter().flat_map(|me| &me.claims).collect();
@@ -36,7 +47,7 @@ pub fn sweep(caller: &Caller, most_files: usize) -> Result<()> {
         let expected = |file: &FileKey| {
             let reaches = |call: &&Call| {
                 call.targets.iter().any(|target| target.file == *file)
-                    || (!call.background
+                    || (!(call.background && occasion == Occasion::Person)
                         && call.scopes.iter().any(|scope| scope.files && scope.root.holds(file)))
             };
             let live = |call: &Call| {

@@ -14,7 +14,8 @@ use ledger::{Chat, Record};
 use crate::after::Workers;
 use crate::caller::Caller;
 use crate::guard::{Guard, Result};
-use crate::{before, news, slash};
+use crate::news::{self, Occasion};
+use crate::{before, slash};
 
 /// A little less than the module waits for an edit or at the chat's end, and for anything else.
 const EDIT_PATIENCE: Duration = Duration::from_millis(1500);
@@ -77,7 +78,7 @@ fn answer(
             before::check(&caller, &check, &|| workers.wait(&caller)).map(|call| started = call)
         }
         Op::Prompt { text, origin } => {
-            prompt(&mut caller, text.filter(|_| decision::text::is_from_person(&origin)))
+            prompt(&mut caller, text, decision::text::is_from_person(&origin))
         }
         Op::Command { args, origin, host } => {
             workers.wait(&caller);
@@ -103,20 +104,23 @@ fn answer(
     send(&reply);
 }
 
-fn prompt(caller: &mut Caller, text: Option<String>) -> Result<()> {
+fn prompt(caller: &mut Caller, text: Option<String>, is_person: bool) -> Result<()> {
     if caller.chat.name.is_none() {
         let earlier = caller
             .guard
             .ledger
             .read(|state| Some(state.with_session(&caller.chat.session)?.chat.name.clone()));
-        let names = [earlier.ok().flatten(), text.as_deref().map(decision::text::chat_name)];
+        let names = [
+            earlier.ok().flatten(),
+            text.as_deref().filter(|_| is_person).map(decision::text::chat_name),
+        ];
         caller.chat.name = names.into_iter().flatten().find(|name| !name.is_empty());
         caller.reply.get_mut().name.clone_from(&caller.chat.name);
     }
     if !caller.guard.ledger.settings()?.on {
         return Ok(());
     }
-    news::tell(caller, None, usize::MAX)
+    news::tell(caller, None, if is_person { Occasion::Person } else { Occasion::Idle })
 }
 
 fn beat(caller: &Caller) -> Result<()> {
@@ -126,7 +130,7 @@ fn beat(caller: &Caller) -> Result<()> {
     if ledger.read(|state| state.entry(&caller.chat.id).is_some())? {
         ledger.tidy(caller.now)?;
         if ledger.settings()?.on {
-            news::sweep(caller, usize::MAX)?;
+            news::sweep(caller, Occasion::Idle)?;
         }
     }
     Ok(())

@@ -82,3 +82,29 @@ fn the_models_requests_match_those_without_the_plugin() {
     let difference = with.lines().zip(without.lines()).find(|(with, without)| with != without);
     assert_eq!((difference, with.len()), (None, without.len()));
 }
+
+#[test]
+fn a_continued_chat_takes_its_work_up_again() {
+    let world = world();
+    let mut first = peer(&world);
+    first.finish();
+    first.wait();
+    let mut again = world.launch(&["--continue", "-p", "Go on"]);
+    again.request();
+    let mut you = world.headless("Tidy up");
+    you.start(rig::tool::bash("git checkout ."));
+    check_told(&mut you, true, &[PEER]);
+    runs_silently(&mut again, logout());
+}
+
+#[test]
+fn a_subagent_may_not_discard_the_work_of_one_that_still_runs() {
+    use rig::tool::{agent, bash};
+    let world = world();
+    let mut you = world.chat("Work in parallel");
+    you.start_all([agent("one"), agent("two")]);
+    let (mut one, mut two) = (you.subagent("one"), you.subagent("two"));
+    assert!(!one.call(login()).is_error);
+    let told = two.call(bash("git checkout ."));
+    assert!(told.is_error && told.text.contains("a subagent of this chat"), "{told:?}");
+}

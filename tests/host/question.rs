@@ -120,3 +120,11 @@ fn a_background_chat_is_not_left_waiting() {
     }
     check_unattended(&WithDaemon(world()).0, &["--bg", "Add a logout route"]);
 }
+
+#[test]
+fn an_old_versions_offer_to_chat_about_it_is_cancel() {
+    let world = World::new("2.1.310").with_installed(&*MARKETPLACE);
+    let (_peer, mut you) = collide(&world);
+    you.choose("Chat about this");
+    check_told(&mut you, true, &["The person cancelled"]);
+}

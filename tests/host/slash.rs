@@ -49,9 +49,25 @@ fn during_a_turn_it_shows_at_once_and_still_costs_no_tokens() {
         let mut you = world.chat("Look around");
         you.request();
         you.enter("/guard");
-        eprintln!("{}", you.see("Git commands refused: 0"));
+        let screen = you.see("Git commands refused: 0");
+        assert!(
+            screen.lines().any(|row| row.trim_end().ends_with(": This chat changed nothing.")),
+            "{screen}"
+        );
         you.finish();
         you.enter("Go on");
         assert!(!you.request().to_string().contains(PEER));
     }
+}
+
+#[test]
+fn doctor_finds_a_healthy_guard_healthy() {
+    let world = world();
+    let mut you = world.chat(PEER);
+    runs_silently(&mut you, login());
+    you.finish();
+    you.enter("/guard doctor");
+    let screen = you.see("no peer changed it");
+    eprintln!("{screen}");
+    assert!(screen.contains(&format!("Claude Code {PINNED}")) && !screen.contains("FAULT"));
 }

@@ -11,7 +11,8 @@ fn texts(folder: &str) -> String {
 #[test]
 fn every_example_stands_in_a_snapshot() {
     let (manual, snapshots) = (texts("docs"), texts("tests/transcripts/snapshots"));
-    let examples: Vec<&str> = manual.split("```transcript").skip(1).filter_map(|rest| rest.split("```").next()).collect();
+    let examples: Vec<&str> =
+        manual.split("```transcript").skip(1).filter_map(|rest| rest.split("```").next()).collect();
     assert!(examples.len() >= 5);
     for line in examples.iter().flat_map(|example| example.lines()) {
         assert!(snapshots.contains(line), "no snapshot holds {line:?}");

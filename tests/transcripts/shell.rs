@@ -49,3 +49,15 @@ story!(a_chat_never_adopts_what_a_peer_did_during_its_command, |s, a, b| {
     a.sh_while("perl -e 1", || drop(b.sh(&SCRIPT.replace("index.js", "src/util.js"))));
     a.guard("");
 });
+
+story!(a_background_command_gets_its_changes_once_it_ends, |s, a, b| {
+    a.edit("index.js", "one", "ONE");
+    s.tell("a starts `make` in the background, which changes index.js");
+    let make = serde_json::json!({ "tool": "Bash", "command": "make", "background": true });
+    let call = a.begin(make, &serde_json::json!({}), || ());
+    s.put("index.js", s.get("index.js").replace("ten", "TENTH"));
+    a.read();
+    s.tell("it ends");
+    a.finish(call, serde_json::json!({}));
+    a.guard("who index.js");
+});

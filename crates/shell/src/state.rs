@@ -8,6 +8,7 @@ use crate::{Files, How, Script, Start, Step, Word, Write};
 /// Commands, words and folder entries that one line may expand to.
 const WORK: usize = 200_000;
 const MAX_NAMES: usize = 1024;
+const MAX_PATH: usize = 4096;
 
 /// Stands for a temporary file or folder. Like all of `/dev`, it is nobody's work.
 pub const TEMPORARY: &str = "/dev/temporary";
@@ -150,11 +151,13 @@ impl<'a> Shell<'a> {
 
     /// Moves to the folder `to`, and says whether that works.
     pub fn cd(&mut self, to: &Word) -> Option<bool> {
-        let Some(target) = self.path(to) else {
+        let Some(target) = self.path(to).filter(|target| target.as_os_str().len() < MAX_PATH)
+        else {
             self.local.earlier.push((self.local.cwd.clone(), self.local.lost));
             self.local.lost = true;
             return None;
         };
+        self.afford(target.as_os_str().len() / 16);
         // `cd` reads `..` as text.
         let mut folder = PathBuf::new();
         for part in target.components() {

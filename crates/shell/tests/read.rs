@@ -250,6 +250,10 @@ fn each_limit_holds_from_both_sides() {
         format!("echo {}", "{a,b}".repeat(40)),
         format!("x=ab; {}", "x=$x$x; ".repeat(60)),
         "$(".repeat(5000),
+        "{".repeat(1 << 20),
+        "${a:-".repeat(200_000),
+        "time ".repeat(200_000),
+        format!("x; {}", "cd a; ".repeat(100_000)),
     ] {
         assert!(steps(&endless, Dialect::Posix).ends_with("script"), "{endless:.60}");
     }

@@ -154,7 +154,7 @@ fn record_targets(caller: &Caller, call: &Call, done: &Done, end: u64) -> Result
         });
     }
     for (source, file) in moves {
-        if track::rename(caller, call, source, file, saved.read(&copy_name(source))?)? {
+        if super::rename::rename(caller, call, source, file, saved.read(&copy_name(source))?)? {
             changes.retain(|change| change.file != *source && change.file != *file);
         }
     }

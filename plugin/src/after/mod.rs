@@ -2,8 +2,10 @@
 //! name, and one for surveys, which may take as long as a `git status`.
 
 mod finish;
+mod rename;
 mod survey;
 pub mod track;
+mod update;
 
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};

@@ -47,7 +47,7 @@ pub fn check(caller: &Caller, check: &Check, finish_work: &dyn Fn()) -> Result<O
     if !settings.on {
         return Ok(None);
     }
-    caller.survive(news::tell(caller, check.agent.as_deref(), news::RECENT_FILES));
+    caller.survive(news::tell(caller, check.agent.as_deref(), news::Occasion::Call));
     let Some(mut intent) = Intent::of(caller, check, &settings)? else {
         caller.reply.borrow_mut().more = true;
         return Ok(None);

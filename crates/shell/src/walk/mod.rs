@@ -1,11 +1,12 @@
 //! The walk over a parsed line. No other module knows the parser.
 
+mod words;
+
 use shuck_ast::{
     self as ast, BinaryOp, Command, CompoundCommand as Compound, RedirectKind, WordPart,
 };
 use shuck_parser::parser::{Parser, ShellDialect, ShellProfile};
 
-use crate::expand::{Pattern, Piece, in_double_quotes};
 use crate::state::{Outcome, Shell};
 use crate::{How, Word};
 
@@ -17,10 +18,28 @@ fn text(span: ast::Span, src: &str) -> &str {
     src.get(span.start.offset()..span.end.offset()).unwrap_or_default()
 }
 
+/// The parser's own limits miss two kinds of nesting: open braces, which take it quadratic time, and
+/// runs of prefix keywords, which overflow its stack.
+fn defeats_the_parser(src: &str) -> bool {
+    fn peaks(mut steps: impl Iterator<Item = isize>) -> bool {
+        steps
+            .try_fold(0, |depth, step| Some((depth + step).max(0)).filter(|depth| *depth < 256))
+            .is_none()
+    }
+    src.len() > 1024
+        && (peaks(src.bytes().map(|byte| isize::from(byte == b'{') - isize::from(byte == b'}')))
+            || peaks(
+                src.split_whitespace().map(|word| {
+                    if ["time", "coproc", "!", "-p"].contains(&word) { 1 } else { -256 }
+                }),
+            ))
+}
+
 impl Shell<'_> {
     /// Walks the shell text `src`, whose input is `input`.
     pub fn line(&mut self, src: &str, input: Option<&str>) -> Outcome {
-        if !self.afford(1 + src.len() / 64) {
+        self.past_limit |= defeats_the_parser(src);
+        if self.past_limit || !self.afford(1 + src.len() / 64) {
             return Outcome::default();
         }
         let parse = |dialect| {
@@ -279,144 +298,5 @@ impl Shell<'_> {
         };
         lists.into_iter().for_each(|list| self.branch(|shell| drop(shell.list(list, src, None))));
         Outcome::default()
-    }
-
-    /// Walks the `$(…)` in a construct that is otherwise of no interest, by reading it as a heredoc.
-    fn substitutions_in(&mut self, construct: &str) {
-        let inner = construct.strip_prefix('$').unwrap_or(construct);
-        if inner.contains("$(") || inner.contains('`') {
-            self.line(&format!(": <<END_OF_CONSTRUCT\n{inner}\nEND_OF_CONSTRUCT\n"), None);
-        }
-    }
-
-    fn assignment(&mut self, assignment: &ast::Assignment, src: &str) -> (String, Word) {
-        let value = match &assignment.value {
-            ast::AssignmentValue::Scalar(value) => self.value(value, src),
-            ast::AssignmentValue::Compound(_) => {
-                self.substitutions_in(text(assignment.span, src));
-                Word::One
-            }
-        };
-        (assignment.target.name.to_string(), if assignment.append { Word::One } else { value })
-    }
-
-    /// Its text, with a NUL for each part that is not known.
-    fn heredoc(&mut self, doc: &ast::Heredoc, src: &str) -> String {
-        let mut body = String::new();
-        for part in &doc.body.parts {
-            let value = match &part.kind {
-                ast::HeredocBodyPart::Literal(literal) => {
-                    Some(literal.as_str(src, part.span).to_owned())
-                }
-                ast::HeredocBodyPart::Variable(name) => self.variable(name.as_str()),
-                ast::HeredocBodyPart::CommandSubstitution { body, .. } => {
-                    self.substitute(body, src)
-                }
-                _ => self.parameter(text(part.span, src)),
-            };
-            body += value.as_deref().unwrap_or("\0");
-        }
-        self.afford(body.len() / 256);
-        body
-    }
-
-    fn substitute(&mut self, body: &ast::StmtSeq, src: &str) -> Option<String> {
-        let was_heard = std::mem::replace(&mut self.is_heard, true);
-        let output = self.subshell(|shell| shell.list(body, src, None)).output;
-        self.is_heard = was_heard;
-        output.map(|output| output.trim_end_matches('\n').to_owned())
-    }
-
-    /// The value of `${name}`, or of `${name%suffix}` and `${name#prefix}` with no wildcard.
-    fn parameter(&mut self, raw: &str) -> Option<String> {
-        self.substitutions_in(raw);
-        let inner = raw
-            .strip_prefix("${")?
-            .strip_suffix('}')
-            .filter(|inner| !inner.contains(['*', '?', '[', '$', '\\', '"', '\'']))?;
-        let (name, rest) = inner.split_at(inner.find(['%', '#']).unwrap_or(inner.len()));
-        let (value, end) = (self.variable(name)?, rest.trim_start_matches(['%', '#']));
-        Some(
-            if rest.starts_with('%') { value.strip_suffix(end) } else { value.strip_prefix(end) }
-                .unwrap_or(&value)
-                .to_owned(),
-        )
-    }
-
-    /// `words` after all the shell's expansions.
-    fn words<'w>(
-        &mut self,
-        words: impl IntoIterator<Item = &'w ast::Word>,
-        src: &str,
-    ) -> Vec<Word> {
-        let mut expanded = Vec::new();
-        for word in words.into_iter().filter(|word| !text(word.span, src).is_empty()) {
-            let mut pattern = Pattern::default();
-            self.parts(&word.parts, false, src, &mut pattern);
-            expanded.extend(self.expand(pattern));
-        }
-        expanded
-    }
-
-    /// `word` where it is neither split nor matched against files, as in an assignment.
-    fn value(&mut self, word: &ast::Word, src: &str) -> Word {
-        let mut pattern = Pattern::default();
-        self.parts(&word.parts, false, src, &mut pattern);
-        self.unsplit(pattern)
-    }
-
-    fn parts(
-        &mut self,
-        parts: &[ast::WordPartNode],
-        quoted: bool,
-        src: &str,
-        pattern: &mut Pattern,
-    ) {
-        for part in parts {
-            let raw = text(part.span, src);
-            let value = match &part.kind {
-                WordPart::Literal(_) if quoted => Some(in_double_quotes(raw)),
-                WordPart::Literal(_) | WordPart::ZshQualifiedGlob(_) => {
-                    pattern.push(Piece::Bare(raw));
-                    continue;
-                }
-                WordPart::SingleQuoted { value, .. } => {
-                    pattern.push(Piece::Quoted(Some(value.slice(src))));
-                    continue;
-                }
-                WordPart::DoubleQuoted { parts, .. } => {
-                    if raw != "\"$@\"" {
-                        pattern.push(Piece::Quoted(Some("")));
-                    }
-                    self.parts(parts, true, src, pattern);
-                    continue;
-                }
-                WordPart::Variable(name) if name.as_str() == "@" => {
-                    let count = self.variable("#").and_then(|count| count.parse::<usize>().ok());
-                    pattern.push(Piece::Words(count.map(|count| {
-                        (1..=count).map(|at| self.variable(&at.to_string())).collect()
-                    })));
-                    continue;
-                }
-                WordPart::Variable(name) => self.variable(name.as_str()),
-                WordPart::CommandSubstitution { body, .. } => self.substitute(body, src),
-                WordPart::ProcessSubstitution { body, .. } => {
-                    self.subshell(|shell| shell.list(body, src, None));
-                    Some("/dev/fd".to_owned())
-                }
-                _ if raw.contains('@') => {
-                    self.substitutions_in(raw);
-                    pattern.push(Piece::Words(None));
-                    continue;
-                }
-                _ => self.parameter(raw),
-            };
-            let value = value.filter(|value| self.afford(value.len() / 64));
-            pattern.push(if quoted {
-                Piece::Quoted(value.as_deref())
-            } else {
-                Piece::Split(value.as_deref())
-            });
-        }
     }
 }
