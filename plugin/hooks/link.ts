@@ -138,6 +138,19 @@ export class Link {
   }
 }
 
+const postponed: (() => void)[] = []
+
+/** Runs `send` once the hook has returned, so that the call does not wait even for the sending. */
+export function later(send: () => void): void {
+  postponed.push(send)
+  setTimeout(sendPostponed, 0)
+}
+
+/** Call it before any request, which must not overtake an earlier one. */
+export function sendPostponed(): void {
+  for (const send of postponed.splice(0)) send()
+}
+
 /** JSON may spell half a surrogate pair, which no Rust string can hold. */
 function encode(request: object): string {
   const text = JSON.stringify(request)

@@ -3,7 +3,7 @@
 
 import type { EngineInterface, Register, ToolCallInput, ToolCallResult } from 'claude-code'
 import { findBinary } from './binary.ts'
-import { type Child, Link } from './link.ts'
+import { type Child, Link, later, sendPostponed } from './link.ts'
 import type { Ask, Check, Done, Input, Op, Reply, Said } from './wire.ts'
 
 const EDIT_MS = 2_000
@@ -124,7 +124,7 @@ export const register: Register = on => {
     const task = backgroundTaskId ?? taskId
     if (task !== undefined) background.set(task, check.call)
     else if (verdict.done === 'await') await request($, { done: doneFor(e, check, result) }, GIT_MS, e.agentId)
-    else void request($, { done: doneFor(e, check, result) }, BACKGROUND_MS, e.agentId)
+    else later(() => void request($, { done: doneFor(e, check, result) }, BACKGROUND_MS, e.agentId))
     return withNotes(result, e.agentId)
   })
 }
@@ -235,6 +235,7 @@ function withNotes(result: ToolCallResult, agent: string | undefined): ToolCallR
 /** Never rejects: with no reply, the person is told and the result is empty, which lets a call run. */
 async function request($: EngineInterface, op: Op, ms: number, agent = 'check' in op ? op.check.agent : undefined): Promise<Reply> {
   let reply: Reply
+  sendPostponed()
   try {
     link ??= linkThrough($)
     chat.session ||= await $.session.id()

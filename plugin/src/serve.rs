@@ -8,14 +8,15 @@ use std::io;
 use std::thread::{self, Scope};
 use std::time::Duration;
 
-use hook_io::{Op, Reply, Request};
+use hook_io::{Op, Reply, Request, Sender};
 use ledger::{Chat, Record};
 
 use crate::after::Workers;
+use crate::before::{self, Started};
 use crate::caller::Caller;
 use crate::guard::{Guard, Result};
 use crate::news::{self, Occasion};
-use crate::{before, slash};
+use crate::slash;
 
 /// A little less than the module waits for an edit or at the chat's end, and for anything else.
 const EDIT_PATIENCE: Duration = Duration::from_millis(1500);
@@ -49,7 +50,20 @@ fn read<'scope>(
         let line = hook_io::read(&mut io::stdin().lock());
         match line {
             None => return,
-            Some(Ok(request)) => answer(guard, workers, request, &step_aside),
+            Some(Ok(request)) => {
+                let Some((reply, mut started)) = answer(guard, workers, request, &step_aside)
+                else {
+                    continue;
+                };
+                // A call's start must be queued before its end is read. While this thread is the
+                // reader, that can wait until the reply is out.
+                started
+                    .take_if(|_| relieved.get())
+                    .into_iter()
+                    .for_each(|(chat, call)| workers.begin(chat, call));
+                send(&reply);
+                started.into_iter().for_each(|(chat, call)| workers.begin(chat, call));
+            }
             Some(Err(line)) => {
                 let failure = decision::text::failure(
                     &format!("a request could not be read: {}", line.cause),
@@ -61,19 +75,23 @@ fn read<'scope>(
     }
 }
 
+/// The reply, unless a worker will send it, and the call that it lets start.
 fn answer(
     guard: &Guard,
     workers: &Workers,
     Request { id, chat, op }: Request,
     step_aside: &dyn Fn(),
-) {
+) -> Option<(Reply, Option<(Sender, Started)>)> {
     let is_quick =
         matches!(&op, Op::Check(check) if check.command.is_none()) || matches!(op, Op::End { .. });
     let mut caller =
         Caller::new(guard, chat, if is_quick { EDIT_PATIENCE } else { PATIENCE }, step_aside);
     let mut started = None;
     let result = match op {
-        Op::Done(done) => return workers.finish(id, caller.chat, done),
+        Op::Done(done) => {
+            workers.finish(id, caller.chat, done);
+            return None;
+        }
         Op::Check(check) => {
             before::check(&caller, &check, &|| workers.wait(&caller)).map(|call| started = call)
         }
@@ -97,11 +115,7 @@ fn answer(
     let failure = workers.take_failure();
     let mut reply = Reply { id, ..caller.reply.take() };
     reply.failure = reply.failure.or(failure);
-    // Queued first, so that it comes before the call's end, and before a wait for the workers.
-    if let Some(started) = started {
-        workers.begin(caller.chat, started);
-    }
-    send(&reply);
+    Some((reply, started.map(|started| (caller.chat, started))))
 }
 
 fn prompt(caller: &mut Caller, text: Option<String>, is_person: bool) -> Result<()> {

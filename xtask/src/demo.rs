@@ -86,8 +86,10 @@ fn svg(screen: &str) -> String {
     for (at, row) in rows.iter().enumerate().filter(|(_, row)| !row.is_empty()) {
         let (y, colour) =
             (26 + at * 18, if row.trim_start().starts_with('❯') { "#b1b9f9" } else { "#dddddd" });
-        let text = row.replace('&', "&amp;").replace('<', "&lt;").replace(' ', "\u{a0}");
-        svg += &format!("<text x='16' y='{y}' fill='{colour}'>{text}</text>\n");
+        let x = 16 + 8 * (row.len() - row.trim_start().len());
+        let text =
+            row.trim_start().replace('&', "&amp;").replace('<', "&lt;").replace(' ', "\u{a0}");
+        svg += &format!("<text x='{x}' y='{y}' fill='{colour}'>{text}</text>\n");
     }
     svg + "</svg>\n"
 }

@@ -32,7 +32,7 @@ fn against_baseline(
 }
 
 fn shell_commands(bench: &Bench, guard: &Chain, place: &str, edit: &Times) -> Result<()> {
-    for command in ["ls app.js", "echo line >> notes.txt", "sh script.sh"] {
+    for command in ["ls app.js", "echo line >> notes.txt", "sh script.sh", "git add app.js"] {
         let empty = Chain::empty(PINNED);
         for chain in [guard, &empty] {
             chain.0.write("script.sh", "echo line >> made.txt\n");
@@ -76,6 +76,14 @@ pub fn crowded(bench: &Bench) -> Result<()> {
     }
     let [one, fifty] = added(&Chain::empty(PINNED), [&quiet, &crowded], bench.calls, an_edit)?;
     one.print("Edit, one peer", None)?;
+    let mut you = Serve::start(bench, &crowded.0, "you")?;
+    let [first, rest] = [1, bench.calls].map(|count| {
+        Times::of(count, |round| expect("done", you.write("yours.js", &round.to_string())?))
+    });
+    first?.print("Wire: a new child's first Write in that crowd", None)?;
+    rest?.print("Wire: Write in that crowd", None)?;
+    Times::of(bench.calls, |_| Ok(you.bash("git add app.js")?.1))?
+        .print("Wire: `git add app.js` in that crowd", None)?;
     fifty.print("Edit, 50 peers, 10,000 claims, 10,000 ended chats", Some(("one peer", &one)))
 }
 
@@ -105,5 +113,10 @@ pub fn large(bench: &Bench) -> Result<()> {
         // A heartbeat is answered when no work is left.
         Ok(you.request(json!({ "beat": {} }))?.1)
     })?
-    .print("Background work after a script", against)
+    .print("Background work left after a script", against)?;
+    Times::of(rounds, |_| {
+        (0..20).try_for_each(|_| you.bash("sh script.sh").map(drop))?;
+        Ok(you.request(json!({ "beat": {} }))?.1)
+    })?
+    .print("Background work left after 20 scripts in a row", against)
 }

@@ -31,7 +31,7 @@ pub fn requests(bench: &Bench) -> Result<()> {
 
     Times::of(many, |_| Ok(you.request(json!({ "beat": {} }))?.1))?
         .print("Wire: a heartbeat", None)?;
-    for command in ["ls app.js", "echo line >> notes.txt", "sh script.sh"] {
+    for command in ["ls app.js", "echo line >> notes.txt", "sh script.sh", "git add app.js"] {
         Times::of(many, |_| Ok(you.bash(command)?.1))?
             .print(&format!("Wire: `{command}`"), None)?;
     }
