@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use decision::author::LONGEST_COMMAND;
 use decision::news::{self, News};
 use decision::text::Who;
-use ledger::{Call, Event, Notice, Record};
+use ledger::{Call, Event, Notice, Record, State};
 use pathnorm::FileKey;
 
 use crate::after::track::{self, Change};
@@ -29,6 +29,16 @@ pub enum Occasion {
 
 /// Looks for changes that nobody recorded, and passes on what the chat has yet to hear.
 pub fn tell(caller: &Caller, agent: Option<&str>, occasion: Occasion) -> Result<()> {
+    // As a rule there is nothing to do, and one look at the ledger says so.
+    let is_quiet = caller.guard.ledger.read(|state| {
+        let no_notice = state.entry(&caller.chat.id).is_none_or(|me| me.notices.is_empty());
+        no_notice
+            && caller.enrolment(state, false).is_none()
+            && unrecorded(caller, state, occasion).is_empty()
+    })?;
+    if is_quiet {
+        return Ok(());
+    }
     caller.enrol()?;
     caller.survive(sweep(caller, occasion));
     hear(caller, agent, |_| true)
@@ -36,37 +46,7 @@ pub fn tell(caller: &Caller, agent: Option<&str>, occasion: Occasion) -> Result<
 
 /// Records what an editor, `/rewind` or the person's own git did to the chat's files.
 pub fn sweep(caller: &Caller, occasion: Occasion) -> Result<()> {
-    let most_files = if occasion == Occasion::Call { RECENT_FILES } else { usize::MAX };
-    let changed: Vec<FileKey> = caller.guard.ledger.read(|state| {
-        let mut claims: Vec<_> =
-            state.entry(&caller.chat.id).into_iter().flat_map(|me| &me.claims).collect();
-        if claims.len() > most_files {
-            claims.select_nth_unstable_by_key(most_files, |(_, claim)| Reverse(claim.at));
-        }
-        // A call under way will say who did it.
-        let expected = |file: &FileKey| {
-            let reaches = |call: &&Call| {
-                call.targets.iter().any(|target| target.file == *file)
-                    || (!(call.background && occasion == Occasion::Person)
-                        && call.scopes.iter().any(|scope| scope.files && scope.root.holds(file)))
-            };
-            let live = |call: &Call| {
-                caller.now.abs_diff(call.at) <= LONGEST_COMMAND
-                    && (caller.is_me(state, &call.chat) || caller.is_peer(state, &call.chat))
-            };
-            state.calls.values().filter(reaches).any(live)
-        };
-        let differs = |file: &FileKey| {
-            state.seen.get(file).is_some_and(|seen| seen.stamp != files::stamp(file.path()))
-        };
-        claims
-            .into_iter()
-            .take(most_files)
-            .map(|(file, _)| file)
-            .filter(|file| differs(file) && !expected(file))
-            .cloned()
-            .collect()
-    })?;
+    let changed = caller.guard.ledger.read(|state| unrecorded(caller, state, occasion))?;
     if changed.is_empty() {
         return Ok(());
     }
@@ -74,6 +54,38 @@ pub fn sweep(caller: &Caller, occasion: Occasion) -> Result<()> {
     let change =
         |file| Change { file, before: None, existed: true, claim: false, merge_back: false };
     track::record(caller, None, changed.into_iter().map(change).collect())
+}
+
+fn unrecorded(caller: &Caller, state: &State, occasion: Occasion) -> Vec<FileKey> {
+    let most_files = if occasion == Occasion::Call { RECENT_FILES } else { usize::MAX };
+    let mut claims: Vec<_> =
+        state.entry(&caller.chat.id).into_iter().flat_map(|me| &me.claims).collect();
+    if claims.len() > most_files {
+        claims.select_nth_unstable_by_key(most_files, |(_, claim)| Reverse(claim.at));
+    }
+    // A call under way will say who did it.
+    let expected = |file: &FileKey| {
+        let reaches = |call: &&Call| {
+            call.targets.iter().any(|target| target.file == *file)
+                || (!(call.background && occasion == Occasion::Person)
+                    && call.scopes.iter().any(|scope| scope.files && scope.root.holds(file)))
+        };
+        let live = |call: &Call| {
+            caller.now.abs_diff(call.at) <= LONGEST_COMMAND
+                && (caller.is_me(state, &call.chat) || caller.is_peer(state, &call.chat))
+        };
+        state.calls.values().filter(reaches).any(live)
+    };
+    let differs = |file: &FileKey| {
+        state.seen.get(file).is_some_and(|seen| seen.stamp != files::stamp(file.path()))
+    };
+    claims
+        .into_iter()
+        .take(most_files)
+        .map(|(file, _)| file)
+        .filter(|file| differs(file) && !expected(file))
+        .cloned()
+        .collect()
 }
 
 /// Hands the `wanted` notices to the model and the person, once. A subagent hears only its own.

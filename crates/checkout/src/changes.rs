@@ -228,7 +228,16 @@ impl Run<'_, '_> {
             };
             Some(moves.iter().fold(file.into(), follow)).filter(|now| now != file)
         };
-        let within = |file: &Path| file.ancestors().any(|path| named.contains(path));
+        // Comparing bytes rules out most files at a fraction of the cost of comparing paths.
+        let starts: Vec<&[u8]> =
+            named.iter().map(|path| path.as_os_str().as_encoded_bytes()).collect();
+        let may_be = |file: &Path| {
+            starts.len() > 16
+                || starts.iter().any(|start| file.as_os_str().as_encoded_bytes().starts_with(start))
+        };
+        let within = |file: &Path| {
+            (!moves.is_empty() || may_be(file)) && file.ancestors().any(|path| named.contains(path))
+        };
         let is_named = |file: &Path| {
             within(file)
                 || !moves.is_empty() && moved(file).is_some_and(|now| !all_plain || within(&now))

@@ -146,8 +146,10 @@ impl Ledger {
     }
 
     fn locked_log(&self) -> Result<(std::fs::File, MutexGuard<'_, log::Log>)> {
-        // A whole new log is read before the lock is taken, so that others do not wait for that.
-        self.log().catch_up()?;
+        // The first reading is long, so it comes before the lock that others would wait for.
+        if self.log().is_unread() {
+            self.log().catch_up()?;
+        }
         let patience = if self.stuck.load(Relaxed) { log::PATIENCE / 50 } else { log::PATIENCE };
         let lock = disk::lock(&self.dir.join("log.lock"), patience);
         self.stuck.store(matches!(lock, Err(Error::Locked(_))), Relaxed);

@@ -53,6 +53,10 @@ impl Log {
         &self.state
     }
 
+    pub(crate) fn is_unread(&self) -> bool {
+        self.offset == 0
+    }
+
     pub(crate) fn catch_up(&mut self) -> Result<()> {
         let Some(mut file) = disk::found(&self.path, File::open(&self.path))? else {
             return self.start_over(Vec::new());

@@ -61,11 +61,13 @@ pub fn crowded(bench: &Bench) -> Result<()> {
     let [quiet, crowded] = [(); 2].map(|()| Chain::plugin(PINNED, &bench.plugin));
     let _peer = Serve::peer(bench, &quiet.0)?;
     eprintln!("Ending 10,000 chats");
+    let mut chat = Serve::start(bench, &crowded.0, "")?;
     for number in 0..10_000 {
-        let mut chat = Serve::start(bench, &crowded.0, &format!("ended{number}"))?;
+        chat.chat = format!("ended{number}");
         chat.write(&format!("ended/{number}.js"), "ended();\n")?;
         chat.request(json!({ "end": { "reason": "other" } }))?;
     }
+    drop(chat);
     let mut peers = Vec::new();
     for number in 0..50 {
         let mut peer = Serve::start(bench, &crowded.0, &format!("peer{number}"))?;

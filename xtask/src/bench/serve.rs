@@ -15,7 +15,7 @@ pub struct Serve<'a> {
     pub child: Child,
     replies: BufReader<ChildStdout>,
     world: &'a World,
-    chat: String,
+    pub chat: String,
     sent: u64,
 }
 
