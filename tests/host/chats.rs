@@ -108,3 +108,14 @@ fn a_subagent_may_not_discard_the_work_of_one_that_still_runs() {
     let told = two.call(bash("git checkout ."));
     assert!(told.is_error && told.text.contains("a subagent of this chat"), "{told:?}");
 }
+
+#[test]
+fn a_credential_in_the_first_prompt_is_not_in_the_name() {
+    let (world, secret) = (world(), format!("ghp_{}", "a1B2".repeat(9)));
+    let mut peer = world.headless(&format!("Deploy with {secret}"));
+    runs_silently(&mut peer, login());
+    let mut you = world.headless("Add a logout route");
+    you.start(logout());
+    let told = you.told().text;
+    assert!(told.contains("Deploy with") && !told.contains(&secret), "{told}");
+}
