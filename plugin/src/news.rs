@@ -51,9 +51,8 @@ pub fn sweep(caller: &Caller, occasion: Occasion) -> Result<()> {
         return Ok(());
     }
     caller.slow();
-    let change =
-        |file| Change { file, before: None, existed: true, claim: false, merge_back: false };
-    track::record(caller, None, changed.into_iter().map(change).collect())
+
+    track::record(caller, None, changed.into_iter().map(Change::unknown).collect())
 }
 
 fn unrecorded(caller: &Caller, state: &State, occasion: Occasion) -> Vec<FileKey> {

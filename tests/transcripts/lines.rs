@@ -136,3 +136,10 @@ story!(a_script_that_changes_the_persons_work_owns_no_line_until_the_file_is_cle
     a.edit("index.js", "two", "TWO");
     a.sh("collision-guard commit -m Login");
 });
+
+story!(a_script_owns_its_lines_after_the_person_edited_a_peers_file, |s, a, b| {
+    a.edit("index.js", "one", "ONE");
+    s.person("sed -i s/five/FIVE/ index.js");
+    b.sh("perl -e 'system q(sed -i s/ten/TEN/ i*.js)'");
+    b.guard("who index.js");
+});

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use checkout::{Layer, Survey};
 use decision::author::{self as rule, Evidence};
-use ledger::{Call, KEPT_FOR, Record, Scope};
+use ledger::{Call, KEPT_FOR, Record, Scope, Seen};
 use pathnorm::FileKey;
 use serde::{Deserialize, Serialize};
 
@@ -64,6 +64,7 @@ impl Surveys {
                 .iter()
                 .map(|file| (file.path.to_string_lossy().into_owned(), earlier(&file.path)))
                 .collect();
+            catch_up(caller, call, &scope.root, &dirty)?;
             let start = serde_json::to_vec(&Start { head: survey.head.clone(), dirty })?;
             if caller.guard.ledger.read(|state| state.calls.contains_key(&call.id))? {
                 caller.guard.ledger.copies_before(&call.id).save(
@@ -88,6 +89,40 @@ impl Surveys {
         }
         Ok(())
     }
+}
+
+/// Records what the person did to tracked files before `call`, so that its own lines can be told.
+fn catch_up(
+    caller: &Caller,
+    call: &Call,
+    root: &FileKey,
+    dirty: &BTreeMap<String, Option<u64>>,
+) -> Result<()> {
+    let behind: Vec<FileKey> = caller.guard.ledger.read(|state| {
+        let tracked = state
+            .seen
+            .range(root..)
+            .take_while(|(file, _)| file.as_str().starts_with(root.as_str()));
+        let differs = |(file, seen): &(&FileKey, &Seen)| {
+            dirty
+                .get(&*file.path().to_string_lossy())
+                .copied()
+                .flatten()
+                .is_some_and(|stamp| stamp != seen.stamp)
+        };
+        let is_expected = |file: &FileKey| {
+            state
+                .calls
+                .values()
+                .any(|other| evidence(other, file) > (other.id == call.id).then_some(Evidence::Ran))
+        };
+        tracked
+            .filter(differs)
+            .map(|(file, _)| file.clone())
+            .filter(|file| !is_expected(file))
+            .collect()
+    })?;
+    track::record(caller, None, behind.into_iter().map(Change::unknown).collect())
 }
 
 struct Comparison<'a> {
@@ -186,13 +221,7 @@ impl Comparison<'_> {
             if recorded || named || rival > Some(own) || (dirty.is_none() && seen.is_none()) {
                 continue;
             }
-            let mut change = Change {
-                file,
-                before: None,
-                existed: true,
-                claim: dirty.is_some(),
-                merge_back: false,
-            };
+            let mut change = Change { claim: dirty.is_some(), ..Change::unknown(file) };
             if !rule::is_mine(own, rival) {
                 nobodys.push(Change { claim: false, ..change });
                 continue;

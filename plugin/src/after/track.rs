@@ -24,6 +24,13 @@ pub struct Change {
     pub merge_back: bool,
 }
 
+impl Change {
+    /// A change that no call accounts for.
+    pub fn unknown(file: FileKey) -> Change {
+        Change { file, before: None, existed: true, claim: false, merge_back: false }
+    }
+}
+
 /// The content that `file` had when it was last recorded.
 pub fn last_seen(caller: &Caller, file: &FileKey) -> Result<Option<Vec<u8>>> {
     Ok(work::history(caller, file)?.map(|history| history.content()))

@@ -65,7 +65,7 @@ impl<'a> Update<'a> {
             if files::has_no_lines(file.path()) { Vec::new() } else { history.content() }
         });
         let head = committed.map(|committed| committed.settle(&mut history));
-        let call = call.filter(|_| before.is_some());
+        let (writer, call) = (call.filter(|_| is_text), call.filter(|_| before.is_some()));
         let start = before.as_ref().filter(|_| call.is_some()).unwrap_or(&after);
         if is_new || history.content() != *start {
             self.step(&mut history, start, None)?;
@@ -79,7 +79,9 @@ impl<'a> Update<'a> {
                 (after, stamp) = (both, files::stamp(file.path()));
             }
             self.step(&mut history, &after, Some(call))?;
-            // The saved copy of the chat's latest version.
+        }
+        // The chat's latest version is saved even where its lines are not known.
+        if let Some(call) = writer {
             self.folder.save(&call.chat, &after, caller.now)?;
         }
         self.folder.save(HISTORY, &history.to_bytes(), caller.now)?;

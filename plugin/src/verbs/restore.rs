@@ -88,7 +88,8 @@ pub fn restore(caller: &Caller, path: &Path) -> Result<String> {
         )
     };
     let work = Work::load(caller, &file)?.ok_or_else(nothing)?;
-    let mut losses = losses(caller, &work)?;
+    let (mut losses, folder, id) =
+        (losses(caller, &work)?, caller.guard.ledger.copies_of(&file), &caller.chat.id);
     // A chat that has lost lines asks for its own.
     let own = caller
         .guard
@@ -96,6 +97,15 @@ pub fn restore(caller: &Caller, path: &Path) -> Result<String> {
         .read(|state| losses.iter().position(|(chat, ..)| caller.is_me(state, chat)))?;
     if let Some(own) = own {
         losses = vec![losses.swap_remove(own)];
+    } else if caller
+        .guard
+        .ledger
+        .read(|state| state.entry(id)?.claims.get(&file)?.whole.clone())?
+        .is_some()
+        && folder.read(id)?.is_some_and(|latest| latest != work.now)
+    {
+        let copy = word(&folder.path(id).to_string_lossy());
+        return Err(format!("which lines of {name} are this chat's is not known, so it is left as it is. The chat's latest version is saved at {copy}").into());
     }
     let (mut history, mut content, mut lines) = (
         work.history.clone(),
