@@ -84,7 +84,8 @@ fn each_file_of_the_ledger_cut_short_or_filled_with_noise() {
         let story = Story::default();
         story.chat("c", "Settings").guard("window 45");
         check(&story, (name == "settings.json").then_some("are damaged"), || {
-            let path = story.person(&format!("find ~/.claude -type f -name {name}"));
+            let path =
+                story.person(&format!("find ~/.claude -type f -name {name} ! -path '*/locks/*'"));
             let mut bytes = fs::read(path.trim()).unwrap();
             if noise {
                 bytes.resize(bytes.len().max(64), 0);
