@@ -7,7 +7,7 @@ use pathnorm::FileKey;
 
 use super::revert::{self, Undo};
 use super::share;
-use crate::caller::Caller;
+use crate::caller::{Caller, slashed};
 use crate::files;
 use crate::guard::Result;
 
@@ -89,6 +89,6 @@ pub fn worktree(caller: &Caller, name: Option<&str>) -> Result<String> {
     };
     Ok(format!(
         "Made a worktree on the new branch worktree-{name}. {what}\nCall EnterWorktree with this path:\n{}",
-        tree.display()
+        slashed(&FileKey::of(&tree))
     ))
 }
