@@ -44,7 +44,9 @@ fn main() -> io::Result<ExitCode> {
     let scratch = linux(&scratch.to_string_lossy());
     let mut output = Vec::new();
     for chunk in fs::read(file("output"))?.utf8_chunks() {
-        output.extend(chunk.valid().replace(&scratch, &format!("Z:{scratch}")).bytes());
+        output.extend(
+            chunk.valid().replace(&scratch, &format!("Z:{scratch}")).replace("Z:Z:", "Z:").bytes(),
+        );
         output.extend(chunk.invalid());
     }
     io::stdout().write_all(&output)?;
