@@ -8,6 +8,7 @@ mod binary_alone;
 mod chain;
 mod direct_chat;
 mod in_claude;
+mod large_file;
 mod setup;
 mod table;
 mod times;
@@ -45,6 +46,8 @@ enum Row {
     OneLine,
     /// Request to reply over the binary's pipes, on usual and on large inputs
     Inside,
+    /// The question about a 5 MiB file, in several shapes
+    LargeFile,
     /// The commands that a chat's shell runs
     Commands,
     /// The child's memory, and its processor time when idle
@@ -76,6 +79,7 @@ fn measure(row: Row, setup: &Setup) -> Result<()> {
         Row::Large => in_claude::large_checkout(setup),
         Row::OneLine => in_claude::process_per_request(setup),
         Row::Inside => binary_alone::requests(setup),
+        Row::LargeFile => large_file::questions(setup),
         Row::Commands => binary_alone::commands(setup),
         Row::Child => binary_alone::idle_cost(setup),
     }

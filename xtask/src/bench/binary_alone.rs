@@ -62,7 +62,6 @@ pub fn requests(setup: &Setup) -> Result<()> {
     time_writes(&mut you, &USUAL_FILE, setup.calls)?;
     time_questions(&mut you, &mut peer, &USUAL_FILE, setup.slow_calls())?;
     time_writes(&mut you, &HUGE_FILE, setup.slow_calls())?;
-    time_questions(&mut you, &mut peer, &HUGE_FILE, setup.slow_calls())?;
 
     let times = Times::collect(setup.slow_calls(), |_| {
         let slash_guard = json!({ "command": { "args": "", "origin": "composer" } });

@@ -97,6 +97,14 @@ impl<'a> DirectChat<'a> {
         self.tool_call(check, json!({ "content": content }), || world.write(file, content))
     }
 
+    /// Plays an Edit call. The file is edited if the guard allows it.
+    pub fn edit(&mut self, file: &str, old: &str, new: &str) -> Result<TimedReply> {
+        let world = self.world;
+        let check = json!({ "tool": "Edit", "path": world.checkout().join(file) });
+        let input = json!({ "old_string": old, "new_string": new });
+        self.tool_call(check, input, || world.write(file, world.read(file).replacen(old, new, 1)))
+    }
+
     /// Plays a Bash call. The guard judges the command, but it is not run.
     pub fn bash(&mut self, command: &str) -> Result<TimedReply> {
         self.tool_call(json!({ "tool": "Bash", "command": command }), Value::Null, || {})
