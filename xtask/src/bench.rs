@@ -6,6 +6,7 @@
 
 mod binary_alone;
 mod chain;
+mod commands;
 mod direct_chat;
 mod in_claude;
 mod large_file;
@@ -80,7 +81,7 @@ fn measure(row: Row, setup: &Setup) -> Result<()> {
         Row::OneLine => in_claude::process_per_request(setup),
         Row::Inside => binary_alone::requests(setup),
         Row::LargeFile => large_file::questions(setup),
-        Row::Commands => binary_alone::commands(setup),
+        Row::Commands => commands::measure(setup),
         Row::Child => binary_alone::idle_cost(setup),
     }
 }

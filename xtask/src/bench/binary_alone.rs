@@ -16,21 +16,21 @@ use super::table::{print_row, print_times};
 use super::times::{Times, milliseconds_since};
 
 /// How much a chat has changed.
-struct Workload {
-    name: &'static str,
-    files: usize,
-    lines_per_file: usize,
+pub struct Workload {
+    pub name: &'static str,
+    pub files: usize,
+    pub lines_per_file: usize,
 }
 
-const USUAL_FILE: Workload = Workload { name: "200 lines", files: 1, lines_per_file: 200 };
-const HUGE_FILE: Workload = Workload { name: "a 5 MiB file", files: 1, lines_per_file: 130_000 };
-const MANY_FILES: Workload = Workload { name: "1,000 files", files: 1_000, lines_per_file: 200 };
+pub const USUAL_FILE: Workload = Workload { name: "200 lines", files: 1, lines_per_file: 200 };
+pub const HUGE_FILE: Workload =
+    Workload { name: "a 5 MiB file", files: 1, lines_per_file: 130_000 };
 
 /// How long the process is watched while it has nothing to do.
 const IDLE_TIME: Duration = Duration::from_secs(5);
 
 /// A file with lines of 40 bytes. Only the first line depends on `version`.
-fn source_code(line_count: usize, version: usize) -> String {
+pub fn source_code(line_count: usize, version: usize) -> String {
     let mut text = String::new();
     for line in 0..line_count {
         let argument = if line == 0 { version } else { 0 };
@@ -102,41 +102,6 @@ fn time_questions(
         Ok(you.write(&file, "yours();\n")?.expect_field("ask")?.milliseconds)
     })?;
     print_times(&format!("Wire: the question, {}", workload.name), &times)
-}
-
-/// `who`, `commit` and `restore`, as a chat's shell runs them.
-pub fn commands(setup: &Setup) -> Result<()> {
-    for workload in [USUAL_FILE, HUGE_FILE, MANY_FILES] {
-        let world = World::new(PINNED);
-        let mut you = DirectChat::start(setup, &world, "you")?;
-
-        let mut who = Vec::new();
-        let mut commit = Vec::new();
-        let mut restore = Vec::new();
-        for round in 0..setup.calls.min(5) {
-            for file in 0..workload.files {
-                you.write(&format!("{file}.js"), &source_code(workload.lines_per_file, round))?;
-            }
-            who.push(time_command(setup, &world, &["who", "0.js"]));
-            commit.push(time_command(setup, &world, &["commit", "-m", "Change"]));
-
-            // Make a change and lose it, so that `restore` has something to bring back.
-            you.write("0.js", &source_code(workload.lines_per_file, 1_000 + round))?;
-            world.git(&["restore", "0.js"]);
-            restore.push(time_command(setup, &world, &["restore", "0.js"]));
-        }
-        print_times(&format!("`who`, {}", workload.name), &Times::new(who))?;
-        print_times(&format!("`commit`, {}", workload.name), &Times::new(commit))?;
-        print_times(&format!("`restore`, {}", workload.name), &Times::new(restore))?;
-    }
-    Ok(())
-}
-
-/// Runs `collision-guard` for the chat called "you", and returns how long it took.
-fn time_command(setup: &Setup, world: &World, args: &[&str]) -> f64 {
-    let start = Instant::now();
-    World::run(world.command(&setup.binary).env("CLAUDE_CODE_SESSION_ID", "you").args(args));
-    milliseconds_since(start)
 }
 
 /// What a chat's `collision-guard serve` costs just by staying open, after it has done some work.
