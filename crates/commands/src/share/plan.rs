@@ -47,11 +47,10 @@ pub fn plan_each<T>(
     let mut layers = Layers::read(&git, &files)?;
     let trusts_modes = git.trusts_file_modes()?;
     let is_mid_merge = git.unfinished()?.is_some();
-    let taken_lines = match command {
-        Command::Commit => TakenLines::find(&context.recorder, &chat, &selection.root)?,
-        // These put the lines back in the file that they were taken from.
-        Command::Revert | Command::Worktree => TakenLines::default(),
-    };
+    let mut taken_lines = TakenLines::default();
+    if commands::stops_at_carried_lines(command) {
+        taken_lines = TakenLines::find(&context.recorder, &chat, &selection.root)?;
+    }
 
     let mut planned = Planned {
         steps: BTreeMap::new(),

@@ -22,5 +22,6 @@ pub use sync_conflict::{BlockingFile, CommitConflict, InTheWay, explain_work_in_
 pub use syncing::{Joined, Joining, OwnCommits, SyncSource, explain_merged_files, way_to_join};
 pub use taking::{
     Command, Naming, Owner, Unparted, carried_over_refusal, counts_as_own, is_block_carried_over,
-    not_separable_refusal, takes, takes_removal_from_index, when_not_separable,
+    not_separable_refusal, stops_at_carried_lines, takes, takes_removal_from_index,
+    when_not_separable,
 };

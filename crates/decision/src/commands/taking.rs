@@ -66,6 +66,12 @@ pub fn takes_removal_from_index(command: Command, naming: Naming) -> bool {
     command == Command::Commit && naming == Naming::ByItself
 }
 
+/// Whether `command` stops at others' lines that the chat has carried from one file to another. A
+/// command that takes changes off the disk puts them back in the file that they came from.
+pub fn stops_at_carried_lines(command: Command) -> bool {
+    command == Command::Commit
+}
+
 /// Whether a block of somebody else's that the chat took out of one file has gone to another, where
 /// `found` of its `lines` are among the chat's. A few lines in common are chance.
 pub fn is_block_carried_over(lines: usize, found: usize) -> bool {
@@ -166,6 +172,13 @@ mod tests {
                 expected,
                 "{command:?} {naming:?}"
             );
+        }
+    }
+
+    #[test]
+    fn only_a_commit_stops_at_carried_lines() {
+        for (command, expected) in [(Commit, true), (Revert, false), (Worktree, false)] {
+            assert_eq!(stops_at_carried_lines(command), expected, "{command:?}");
         }
     }
 
