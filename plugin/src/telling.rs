@@ -203,7 +203,7 @@ fn without_work_that_came_back(
 
     recorder::with_records(recorder, &files, |record| {
         for (notice, loser) in to_check.iter().zip(&losers) {
-            if notice.file == record.file && record.loss_of(loser, 0).is_some() {
+            if notice.file == record.file && record.loss_of(loser, 0)?.is_some() {
                 still_true.push(notice.clone());
             }
         }

@@ -143,10 +143,9 @@ fn remove_empty_folders(folder: &Path) -> std::io::Result<()> {
 
 /// Why no copy of `file`, which git does not ignore, can be saved.
 pub fn obstacle_to_copying(file: &FileKey) -> Option<LeftOut> {
-    let name = file.path().file_name().unwrap_or_default().to_string_lossy();
     if files::size(file.path()) > MAX_REPLACED_BYTES as u64 {
         Some(LeftOut::TooLarge)
-    } else if !privacy::may_copy(&name, InGit::Visible) {
+    } else if !privacy::may_copy(file.name(), InGit::Visible) {
         Some(LeftOut::Secret)
     } else {
         None

@@ -1,20 +1,23 @@
 //! Who is told when uncommitted work is lost.
 
-use crate::commands::{Removal, is_loss_for_the_person};
 use crate::privacy::without_backup_ending;
 use crate::relation::Relation;
+use crate::removal::{Removal, TextInPlace};
 
 /// The facts about one owner's loss.
 #[derive(Debug, Clone, Copy)]
-pub struct Loss {
-    /// How the owner stands to whoever took the work. `None` if no call is known to have taken it.
-    pub owner: Option<Relation>,
-    /// A subagent took it.
-    pub is_by_subagent: bool,
-    /// How it was taken.
-    pub removal: Removal,
-    /// New text stands where the lost lines were, and there is at least as much of it.
-    pub was_reworded: bool,
+pub enum Loss {
+    /// A call took the work.
+    ToCall {
+        /// How the owner stands to whoever made the call.
+        owner: Relation,
+        /// A subagent made it.
+        is_by_subagent: bool,
+        /// How it took the work.
+        removal: Removal,
+    },
+    /// No call is known to have taken it.
+    ToNobodyKnown(TextInPlace),
 }
 
 /// Who hears of a loss.
@@ -39,21 +42,22 @@ pub enum InDoersChat {
 
 /// Who hears of `loss`.
 pub fn of(loss: Loss) -> Audience {
-    let is_destruction = is_loss_for_the_person(loss.removal);
-    let (owner, in_doers_chat) = match loss.owner {
+    let (owner, in_doers_chat) = match loss {
         // The person has edited those lines by hand, or their formatter has.
-        None if loss.was_reworded => (false, InDoersChat::Nobody),
-        None => (true, InDoersChat::Nobody),
-        Some(Relation::Peer | Relation::RunningSubagent) => (true, InDoersChat::Model),
-        // A subagent may rewrite or delete what the rest of its chat wrote, but not discard it.
-        Some(Relation::SameChat) if loss.is_by_subagent && loss.removal == Removal::Discard => {
-            (true, InDoersChat::Model)
-        }
-        Some(Relation::Caller | Relation::SameChat) => (false, InDoersChat::Nobody),
-        Some(Relation::ClosedChat) if is_destruction => (true, InDoersChat::Person),
-        Some(Relation::ClosedChat) => (true, InDoersChat::Nobody),
-        Some(Relation::Person) if is_destruction => (false, InDoersChat::Person),
-        Some(Relation::Person) => (false, InDoersChat::Nobody),
+        Loss::ToNobodyKnown(text) if text.is_rewording() => (false, InDoersChat::Nobody),
+        Loss::ToNobodyKnown(_) => (true, InDoersChat::Nobody),
+        Loss::ToCall { owner, is_by_subagent, removal } => match owner {
+            Relation::Peer | Relation::RunningSubagent => (true, InDoersChat::Model),
+            // A subagent may rewrite or delete what the rest of its chat wrote, but not discard it.
+            Relation::SameChat if is_by_subagent && removal == Removal::Discard => {
+                (true, InDoersChat::Model)
+            }
+            Relation::Caller | Relation::SameChat => (false, InDoersChat::Nobody),
+            Relation::ClosedChat if removal.is_destruction() => (true, InDoersChat::Person),
+            Relation::ClosedChat => (true, InDoersChat::Nobody),
+            Relation::Person if removal.is_destruction() => (false, InDoersChat::Person),
+            Relation::Person => (false, InDoersChat::Nobody),
+        },
     };
     Audience { owner, in_doers_chat }
 }
@@ -75,7 +79,7 @@ pub fn may_be_backup_of(name: &str, original: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::InDoersChat::{Model, Nobody, Person};
-    use super::Removal::{ByThePerson, Discard, Replacement, TargetedEdit};
+    use super::Removal::{Discard, Replacement, TargetedEdit};
     use super::*;
 
     #[test]
@@ -97,31 +101,30 @@ mod tests {
     fn who_hears_of_a_loss() {
         // The owner, whether a subagent did it, how, whether the owner hears, and who else does.
         let table = [
-            (None, false, ByThePerson, true, Nobody),
-            (Some(Relation::Peer), false, TargetedEdit, true, Model),
-            (Some(Relation::RunningSubagent), false, Discard, true, Model),
-            (Some(Relation::SameChat), true, Discard, true, Model),
-            (Some(Relation::SameChat), true, Replacement, false, Nobody),
-            (Some(Relation::SameChat), true, TargetedEdit, false, Nobody),
-            (Some(Relation::SameChat), false, Discard, false, Nobody),
-            (Some(Relation::Caller), false, Discard, false, Nobody),
-            (Some(Relation::ClosedChat), false, Replacement, true, Person),
-            (Some(Relation::ClosedChat), false, TargetedEdit, true, Nobody),
-            (Some(Relation::Person), true, Discard, false, Person),
-            (Some(Relation::Person), false, TargetedEdit, false, Nobody),
+            (Relation::Peer, false, TargetedEdit, true, Model),
+            (Relation::RunningSubagent, false, Discard, true, Model),
+            (Relation::SameChat, true, Discard, true, Model),
+            (Relation::SameChat, true, Replacement, false, Nobody),
+            (Relation::SameChat, true, TargetedEdit, false, Nobody),
+            (Relation::SameChat, false, Discard, false, Nobody),
+            (Relation::Caller, false, Discard, false, Nobody),
+            (Relation::ClosedChat, false, Replacement, true, Person),
+            (Relation::ClosedChat, false, TargetedEdit, true, Nobody),
+            (Relation::Person, true, Discard, false, Person),
+            (Relation::Person, false, TargetedEdit, false, Nobody),
         ];
         for (relation, is_by_subagent, removal, owner, in_doers_chat) in table {
-            let loss = Loss { owner: relation, is_by_subagent, removal, was_reworded: false };
+            let loss = Loss::ToCall { owner: relation, is_by_subagent, removal };
             assert_eq!(of(loss), Audience { owner, in_doers_chat }, "{loss:?}");
         }
     }
 
     #[test]
-    fn rewording_is_a_loss_only_if_a_chat_did_it() {
-        let by_hand =
-            Loss { owner: None, is_by_subagent: false, removal: ByThePerson, was_reworded: true };
-        let by_peer = Loss { owner: Some(Relation::Peer), removal: TargetedEdit, ..by_hand };
-        assert_eq!([of(by_hand).owner, of(by_peer).owner], [false, true]);
+    fn the_owner_hears_of_a_loss_to_nobody_known_unless_it_is_a_rewording() {
+        for (new_lines, owner) in [(0, true), (2, false)] {
+            let text = TextInPlace { lost_lines: 2, new_lines, is_place_free: false };
+            assert_eq!(of(Loss::ToNobodyKnown(text)), Audience { owner, in_doers_chat: Nobody });
+        }
     }
 
     #[test]

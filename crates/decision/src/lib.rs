@@ -15,6 +15,7 @@
 //! | Does this call wait for another, and when is a call given up? | [`calls`] |
 //! | Who made this change? | [`author`] |
 //! | Are the lines that a write dropped merged back? | [`merge`] |
+//! | How did lines leave a file, and is that a loss? | [`removal`] |
 //! | Who is told of a loss? | [`audience`] |
 //! | Which changes does a command take, and how is lost work restored? | [`commands`] |
 //! | May this file be copied? | [`privacy`] |
@@ -35,6 +36,7 @@ pub mod news;
 pub mod privacy;
 pub mod question;
 pub mod refusal;
+pub mod removal;
 pub mod repeat;
 pub mod spelling;
 pub mod switch;

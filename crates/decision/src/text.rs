@@ -124,6 +124,11 @@ pub fn list(names: &[String]) -> String {
     }
 }
 
+/// The id of a commit or a stash entry, as short as git usually shows it.
+pub fn short_id(oid: &str) -> String {
+    oid.chars().take(7).collect()
+}
+
 /// `line 3`, or `lines 1-4, 9`. Ranges that touch are joined, and at most `most` are shown.
 pub fn line_numbers(ranges: &[RangeInclusive<usize>], most: usize) -> String {
     let mut parts = Vec::new();

@@ -49,7 +49,7 @@ pub(crate) fn lock_of(ledger: &Path, file: &FileKey) -> PathBuf {
 /// Every system takes the name. It needs no quoting, and it keeps the file's extension.
 pub(crate) fn plain_copy_of(ledger: &Path, file: &FileKey, label: &str) -> PathBuf {
     const MOST_CHARS: usize = 50;
-    let file_name = file.path().file_name().unwrap_or_default().to_string_lossy();
+    let file_name = file.name();
     let is_harmless = |c: char| c.is_alphanumeric() || c == '-' || c == '.';
     let surplus = file_name.chars().count().saturating_sub(MOST_CHARS);
     let end: String =

@@ -5,6 +5,7 @@
 //! because editors save a file by putting a new one in its place.
 
 use std::cmp::Ordering;
+use std::ffi::OsStr;
 use std::hash::{Hash, Hasher};
 use std::path::{MAIN_SEPARATOR, Path};
 use std::sync::Arc;
@@ -58,6 +59,11 @@ impl FileKey {
     /// Where the file is, spelled as on disk.
     pub fn path(&self) -> &Path {
         Path::new(&*self.path)
+    }
+
+    /// The last part of the path, spelled as on disk. It is empty for the root of a disk.
+    pub fn name(&self) -> &str {
+        self.path().file_name().and_then(OsStr::to_str).unwrap_or_default()
     }
 
     /// The folded path, which all spellings share.

@@ -21,7 +21,7 @@ pub(crate) fn was_only_a_backup(
 
     let may_be_original = |file: &&FileKey| {
         file.path().parent() == record.file.path().parent()
-            && may_be_backup_of(&name_of(&record.file), &name_of(file))
+            && may_be_backup_of(record.file.name(), file.name())
     };
     let originals: Vec<FileKey> = recorder.ledger().read(|state| {
         let recorded = state.summaries_in(&root).map(|(file, _)| file);
@@ -34,8 +34,4 @@ pub(crate) fn was_only_a_backup(
         }
     }
     Ok(false)
-}
-
-fn name_of(file: &FileKey) -> String {
-    file.path().file_name().unwrap_or_default().to_string_lossy().into_owned()
 }

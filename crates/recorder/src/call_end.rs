@@ -172,7 +172,7 @@ fn came_from_secret(batch: &Batch, target: &Target) -> bool {
             Err(_) => InGit::CouldNotTell,
         };
     }
-    !privacy::may_copy(&source.path().file_name().unwrap_or_default().to_string_lossy(), in_git)
+    !privacy::may_copy(source.name(), in_git)
 }
 
 /// Puts back what `call` dropped from the file, if the rules say so. Returns whether it did.

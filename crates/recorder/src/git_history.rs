@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use checkout::{Mark, Oid, Since};
 use decision::author::{NewCommit, is_own_commit, is_worth_examining};
+use decision::text::short_id;
 use ledger::{Basis, Call, Event, GitRun, Made, Record, Scope, State};
 use pathnorm::FileKey;
 use terms::{Actor, ChatId, Time};
@@ -122,7 +123,7 @@ fn tell_of_dropped_stashes(
         let mut makers =
             state.chats_not_ended().filter(|chat| chat.made.iter().any(|made| made.oid == *stash));
         if !makers.any(|maker| maker.chat.is_open(now)) {
-            let event = Event::StashDropped(stash.chars().take(12).collect());
+            let event = Event::StashDropped(short_id(stash));
             records.push(notice_to_doer(&call.actor, None, &scope.root, event));
         }
     }
@@ -221,7 +222,7 @@ fn tell_of_work_in_commit(
     files.retain(|file| claimed.contains(file));
     let holders = holders_between_commits(recorder, root, &files, before, commit)?;
 
-    let event = Event::CommitTook(commit.chars().take(7).collect());
+    let event = Event::CommitTook(short_id(commit));
     recorder.ledger().write(|state, records| {
         let mut told = BTreeSet::new();
         for holder in holders {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use decision::commands::{Removal, WordsKept, is_loss_for_the_person, removal_by_command};
+use decision::removal::{self, Change, Means, Removal, TakingFromPerson, TextInPlace, WordsKept};
 use ledger::{Basis, Entry, Kind};
 use terms::{Actor, ChatId};
 
@@ -63,70 +63,80 @@ impl Loser {
 
 impl FileRecord {
     /// What others have taken from `loser`, from the entry at `since` on, and is still missing.
-    pub fn loss_of(&self, loser: &Loser, since: usize) -> Option<Loss> {
+    pub fn loss_of(&self, loser: &Loser, since: usize) -> Result<Option<Loss>> {
         let loss_since = |since| self.loss(since, |it| loser.owns(it), |it| loser.owns(it));
-        let all_that_is_gone = loss_since(since)?;
+        let all_that_is_gone = loss_since(since);
         if *loser != Loser::Person {
-            return Some(all_that_is_gone);
+            return Ok(all_that_is_gone);
         }
-        let first_real_loss = all_that_is_gone.taken_by.into_iter().find(|index| {
-            is_loss_for_the_person(self.removal_by(*index))
-                && self.person_had_worked_before(*index)
-                && !self.follows_a_committed_version(*index)
-        });
-        loss_since(first_real_loss?)
+        for index in all_that_is_gone.into_iter().flat_map(|loss| loss.taken_by) {
+            let taking = TakingFromPerson {
+                removal: self.removal_by(index)?,
+                person_had_worked: self.person_had_worked_before(index),
+                replaced_a_committed_version: self.follows_a_committed_version(index),
+            };
+            if removal::is_loss_for_the_person(taking) {
+                return Ok(loss_since(index));
+            }
+        }
+        Ok(None)
     }
 
     /// How the version at `index` took away whatever it took.
-    pub fn removal_by(&self, index: usize) -> Removal {
-        let Some(version) = self.version(index) else { return Removal::ByThePerson };
-        let Some(maker) = &version.maker else { return Removal::ByThePerson };
-        if version.kind == Kind::Absent {
-            return Removal::Deletion;
-        }
-        match maker.basis {
-            _ if maker.replaced_whole => Removal::Replacement,
-            Basis::Rearranged => Removal::Discard,
-            Basis::Presumed if self.is_as_committed(index) || self.is_found_clean(index) => {
-                Removal::Discard
-            }
-            Basis::Presumed | Basis::Named if self.leaves_few_words(index) => Removal::Replacement,
-            Basis::Presumed | Basis::Named | Basis::Stated => Removal::TargetedEdit,
-        }
+    pub fn removal_by(&self, index: usize) -> Result<Removal> {
+        let version = self.version(index);
+        Ok(removal::of(Change {
+            means: self.means_of(index)?,
+            is_deletion: version.is_some_and(|version| version.kind == Kind::Absent),
+            is_as_committed: self.is_as_committed(index) || self.is_found_clean(index),
+        }))
     }
 
-    /// Whether the version at `index` put new text, and no less of it, in the place of `loss`.
-    pub(crate) fn was_reworded(&self, loss: &Loss, index: usize) -> Result<bool> {
-        let (Some(view), Some((previous, _))) = (&self.lines, self.journal.version_before(index))
-        else {
-            return Ok(false);
+    fn means_of(&self, index: usize) -> Result<Option<Means>> {
+        let Some(maker) = self.version(index).and_then(|version| version.maker.as_ref()) else {
+            return Ok(None);
         };
-        if loss.text.is_empty() || loss.restored.is_some() {
-            return Ok(false);
-        }
-        let (Some(old), Some(new)) = (text_at(self, previous)?, text_at(self, index)?) else {
-            return Ok(false);
-        };
-        let known: HashSet<&[u8]> = lines_of(&old).chain(lines_of(&view.head)).collect();
-        Ok(lines_of(&new).filter(|line| !known.contains(line)).count() >= loss.text.len())
+        Ok(Some(match maker.basis {
+            _ if maker.replaced_whole => Means::WholeFileWrite,
+            Basis::Stated => Means::EditingTool,
+            Basis::Rearranged => Means::Git,
+            Basis::Named => Means::Command(self.words_kept_by(index)?),
+            Basis::Presumed => Means::Script(self.words_kept_by(index)?),
+        }))
     }
 
-    /// Whether the version at `index` has next to nothing in common with the one before it.
-    pub fn leaves_few_words(&self, index: usize) -> bool {
-        self.words_kept_by(index).map(removal_by_command) == Some(Removal::Replacement)
+    /// What the version at `index` put in the place of `loss`.
+    pub(crate) fn text_in_place_of(&self, loss: &Loss, index: usize) -> Result<TextInPlace> {
+        let mut new_lines = 0;
+        if let Some(view) = &self.lines
+            && let Some((previous, _)) = self.journal.version_before(index)
+            && let (Some(old), Some(new)) = (text_at(self, previous)?, text_at(self, index)?)
+        {
+            let known: HashSet<&[u8]> = lines_of(&old).chain(lines_of(&view.head)).collect();
+            new_lines = lines_of(&new).filter(|line| !known.contains(line)).count();
+        }
+        let is_place_free = loss.restored.is_some();
+        Ok(TextInPlace { lost_lines: loss.text.len(), new_lines, is_place_free })
     }
 
     /// `None` if the version at `index`, or the one before it, was not saved.
-    fn words_kept_by(&self, index: usize) -> Option<WordsKept> {
-        let (previous, _) = self.journal.version_before(index)?;
-        let (old, new) =
-            (self.journal.content(previous).ok()??, self.journal.content(index).ok()??);
+    pub fn words_kept_by(&self, index: usize) -> Result<Option<WordsKept>> {
+        if let Some(counted) = self.words_kept[index].get() {
+            return Ok(Some(*counted));
+        }
+        let Some((previous, _)) = self.journal.version_before(index) else { return Ok(None) };
+        let (Some(old), Some(new)) =
+            (self.journal.content(previous)?, self.journal.content(index)?)
+        else {
+            return Ok(None);
+        };
         let mut missing: HashSet<&[u8]> = words_of(&old).take(MOST_WORDS_COMPARED).collect();
         let before = missing.len();
         for word in words_of(&new) {
             missing.remove(word);
         }
-        Some(WordsKept { before, after: before - missing.len() })
+        let counted = WordsKept { before, after: before - missing.len() };
+        Ok(Some(*self.words_kept[index].get_or_init(|| counted)))
     }
 
     fn is_found_clean(&self, index: usize) -> bool {

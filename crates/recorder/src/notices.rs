@@ -58,7 +58,7 @@ pub(crate) fn report_losses(recorder: &Recorder, record: &FileRecord, since: usi
         });
     }
     for loser in losers {
-        if let Some(loss) = record.loss_of(&loser, since) {
+        if let Some(loss) = record.loss_of(&loser, since)? {
             report_loss(recorder, record, loser.actor(), &loss)?;
         }
     }
@@ -74,16 +74,20 @@ fn report_loss(
     let Some(&taken_by) = loss.taken_by.last() else { return Ok(()) };
     let file = &record.file;
     let doer = record.maker_of(taken_by).map(|author| &author.actor);
-    let removal = record.removal_by(taken_by);
+    let removal = record.removal_by(taken_by)?;
     if owner.is_none() && backups::was_only_a_backup(recorder, record, taken_by)? {
         return Ok(());
     }
-    let relation =
-        recorder.ledger().read(|state| Some(recorder.relation(state, doer?, owner.as_ref())))?;
-    let is_by_subagent = doer.is_some_and(|doer| doer.agent.is_some());
-    let was_reworded = record.was_reworded(loss, taken_by)?;
-    let audience =
-        audience::of(audience::Loss { owner: relation, is_by_subagent, removal, was_reworded });
+    let audience = audience::of(match doer {
+        Some(doer) => audience::Loss::ToCall {
+            owner: recorder
+                .ledger()
+                .read(|state| recorder.relation(state, doer, owner.as_ref()))?,
+            is_by_subagent: doer.agent.is_some(),
+            removal,
+        },
+        None => audience::Loss::ToNobodyKnown(record.text_in_place_of(loss, taken_by)?),
+    });
 
     let only_undid_deletions = loss.lines > 0 && loss.text.is_empty();
     let event =
@@ -107,15 +111,8 @@ fn report_loss(
         if let (Some(doer), Some(event)) = (doer, event_for_doer) {
             records.push(notice_to_doer(doer, owner.as_ref(), file, event));
         }
-        // A file in a deleted folder is looked at twice: as the call's target, and by the survey.
-        records.retain(|record| !is_already_posted(state, record));
     })?;
     Ok(())
-}
-
-fn is_already_posted(state: &State, record: &Record) -> bool {
-    let Record::Notice(chat, notice) = record else { return false };
-    state.chat(chat).is_some_and(|chat| chat.notices.contains(notice))
 }
 
 /// The stash entry into which the call that made the version at `index` put the file's changes.

@@ -1,8 +1,10 @@
 //! A file's record, read: its versions, and whose work is in it.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use decision::removal::WordsKept;
 use ledger::{Basis, Journal, Kind, Summary, Version};
 use pathnorm::FileKey;
 
@@ -31,6 +33,8 @@ pub struct FileRecord {
     versions_without_lines: BTreeSet<usize>,
     head_digest: Option<String>,
     converted_digests: BTreeMap<usize, String>,
+    /// For each entry, once somebody has asked. Counting means unpacking two versions.
+    pub(crate) words_kept: Vec<OnceCell<WordsKept>>,
 }
 
 impl FileRecord {
@@ -52,6 +56,7 @@ impl FileRecord {
 
         let mut record = FileRecord {
             file: file.clone(),
+            words_kept: vec![OnceCell::new(); journal.len()],
             journal,
             conversion,
             lines: replayed.view,

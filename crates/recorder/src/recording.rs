@@ -124,7 +124,7 @@ fn record_and_report(
     if let Occasion::CommandsEnded(calls) = occasion {
         for call in calls {
             release_if_put_back(&recorder, file, &updated, call)?;
-            since = [since, first_version_of(&updated, call)].into_iter().flatten().min();
+            since = [since, first_unreported(file, &updated, call)].into_iter().flatten().min();
         }
     }
     if let Some(since) = since {
@@ -179,6 +179,14 @@ fn first_version_to_report(recorder: &Recorder, updated: &Updated) -> Result<Opt
         calls.any(|call| !call.background && is_under_way(state, call, recorder.now))
     })?;
     Ok(if will_report_itself { None } else { Some(index) })
+}
+
+/// Where the losses begin that the survey after `call` has to report. Those in the call's targets
+/// were reported when it ended, and those of a call in the background as soon as they were seen.
+fn first_unreported(file: &FileKey, updated: &Updated, call: &Call) -> Option<usize> {
+    let first = first_version_of(updated, call)?;
+    let has_reported = call.target(file).is_some() || call.background;
+    Some(if has_reported { first.max(updated.first_new) } else { first })
 }
 
 /// The first version that `call` had a part in, if others may have lost work from there on.

@@ -208,8 +208,7 @@ fn ask_git(batch: &mut Batch, file: &FileKey) -> Result<GitFacts> {
         Ok((new_commits, in_git)) => (new_commits, in_git, None),
         Err(cause) => (None, InGit::CouldNotTell, Some(cause)),
     };
-    let file_name = file.path().file_name().unwrap_or_default().to_string_lossy();
-    Ok(GitFacts { new_commits, in_git, may_copy: privacy::may_copy(&file_name, in_git), failure })
+    Ok(GitFacts { new_commits, in_git, may_copy: privacy::may_copy(file.name(), in_git), failure })
 }
 
 fn note_commits(journal: &mut Journal, summary: &mut Summary, commits: NewCommits, may_copy: bool) {

@@ -9,7 +9,7 @@ use decision::git::{Command, Effect, Work};
 use decision::refusal::{Harm, OwnPart, Refusal};
 use decision::repeat::Attempt;
 use decision::switch::PeerInCheckout;
-use decision::text::Who;
+use decision::text::{Who, short_id};
 use decision::{Reason, Relation, Verdict};
 use hook_io::{Action, CallStart, Dialog};
 use ledger::{Call, ChatState, Made, Record, Settings, State};
@@ -21,7 +21,7 @@ use super::dialog::{self, Approvals, PeerChange};
 use super::intent::Intent;
 use super::own_part;
 use super::repeat;
-use super::undone::{self, short_id};
+use super::undone;
 use crate::request::Request;
 use crate::workers::Workers;
 

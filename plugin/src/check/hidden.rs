@@ -42,7 +42,9 @@ pub fn refusal(request: &Request, call: &CallStart, intent: &Intent) -> Result<O
         } else {
             Loser::Chat(me.clone())
         };
-        if first.is_some_and(|(index, _)| record.loss_of(&loser, index).is_some()) {
+        if let Some((index, _)) = first
+            && record.loss_of(&loser, index)?.is_some()
+        {
             hidden.insert(request.viewpoint.shown(&record.file));
             hider = Some(command);
         }

@@ -62,8 +62,7 @@ pub fn of(
             Some(_) => viewpoint.quoted(&file.with_forward_slashes()),
             None => viewpoint.argument(file),
         };
-        let name = file.path().file_name().unwrap_or_default().to_string_lossy();
-        let is_secret = decision::privacy::is_named_like_a_secret(&name);
+        let is_secret = decision::privacy::is_named_like_a_secret(file.name());
         own.files.push(OwnFile {
             path,
             // The person's work is no obstacle, unless it cannot be parted from the chat's.

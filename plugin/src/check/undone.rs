@@ -7,6 +7,7 @@ use anyhow::Result;
 use checkout::{Action, Layer, Watch, What};
 use commands::Viewpoint;
 use decision::refusal::LeftBehind;
+use decision::text::short_id;
 use pathnorm::FileKey;
 use recorder::{Candidate, Recorder};
 use shell::Step;
@@ -99,8 +100,4 @@ fn files_committed(
         }
     }
     Ok(candidates)
-}
-
-pub fn short_id(oid: &str) -> String {
-    oid.chars().take(7).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use decision::commands::is_loss_for_the_person;
+use anyhow::Result;
 use ledger::{Entry, Kind};
 use recorder::{Author, FileRecord, Loser, Loss};
 use terms::{Actor, ChatId};
@@ -31,31 +31,31 @@ impl OwnedLoss {
 
 /// What each chat has lost to others, what was destroyed within a chat that has subagents, and then
 /// what the person has lost.
-pub fn find(record: &FileRecord) -> Vec<OwnedLoss> {
+pub fn find(record: &FileRecord) -> Result<Vec<OwnedLoss>> {
     let actors: BTreeSet<&Actor> = record.all_authors().iter().map(|it| &it.actor).collect();
     let chats: BTreeSet<&ChatId> = actors.iter().map(|actor| &actor.chat).collect();
     let mut losses = Vec::new();
     for chat in chats {
-        losses.extend(owned_loss(record, Loser::Chat(chat.clone())));
+        losses.extend(owned_loss(record, Loser::Chat(chat.clone()))?);
         for actor in actors.iter().filter(|actor| actor.chat == *chat) {
-            losses.extend(destroyed_among_subagents(record, actor));
+            losses.extend(destroyed_among_subagents(record, actor)?);
         }
     }
-    losses.extend(owned_loss(record, Loser::Person));
+    losses.extend(owned_loss(record, Loser::Person)?);
 
     // To delete the file once more would take work from whoever has some in it, or has lost some.
     let latest = record.journal.latest_version();
     if losses.len() > 1 || !latest.is_some_and(|(index, _)| record.is_as_committed(index)) {
-        losses = without_undone_deletions(record, losses);
+        losses = without_undone_deletions(record, losses)?;
     }
     if losses.is_empty() {
         losses.extend(lost_mode(record));
     }
-    losses
+    Ok(losses)
 }
 
 /// Where somebody had deleted the file and it has come back, counts only what they lost after that.
-fn without_undone_deletions(record: &FileRecord, losses: Vec<OwnedLoss>) -> Vec<OwnedLoss> {
+fn without_undone_deletions(record: &FileRecord, losses: Vec<OwnedLoss>) -> Result<Vec<OwnedLoss>> {
     let mut remaining = Vec::new();
     for owned in losses {
         let undid_own_deletion = |taker: &&usize| {
@@ -66,13 +66,13 @@ fn without_undone_deletions(record: &FileRecord, losses: Vec<OwnedLoss>) -> Vec<
         match owned.loss.taken_by.iter().rfind(undid_own_deletion) {
             Some(comeback) => remaining.extend(
                 record
-                    .loss_of(&owned.loser, comeback + 1)
+                    .loss_of(&owned.loser, comeback + 1)?
                     .and_then(|loss| OwnedLoss::new(owned.loser, loss)),
             ),
             None => remaining.push(owned),
         }
     }
-    remaining
+    Ok(remaining)
 }
 
 /// A chat's `chmod` that somebody else's discard has just undone, in a file with no other change.
@@ -96,7 +96,7 @@ fn lost_mode(record: &FileRecord) -> Option<OwnedLoss> {
 
 /// One part of a chat editing what another wrote is ordinary work, and so is a chat's discarding what
 /// a subagent wrote for it. Those losses are left to [`find_within_chat`].
-fn destroyed_among_subagents(record: &FileRecord, owner: &Actor) -> Option<OwnedLoss> {
+fn destroyed_among_subagents(record: &FileRecord, owner: &Actor) -> Result<Option<OwnedLoss>> {
     let loser = Loser::PartOfChat(owner.clone());
     let is_sibling = |author: Option<&Author>| {
         author.is_some_and(|Author { actor, .. }| {
@@ -104,17 +104,17 @@ fn destroyed_among_subagents(record: &FileRecord, owner: &Actor) -> Option<Owned
         })
     };
     let loss_since = |since| record.loss(since, |it| loser.owns(it), |it| !is_sibling(it));
-    let first_destruction = loss_since(0)?
-        .taken_by
-        .into_iter()
-        .find(|taker| is_loss_for_the_person(record.removal_by(*taker)))?;
-    let loss = loss_since(first_destruction)?;
-    OwnedLoss::new(loser, loss)
+    for taker in loss_since(0).into_iter().flat_map(|loss| loss.taken_by) {
+        if record.removal_by(taker)?.is_destruction() {
+            return Ok(loss_since(taker).and_then(|loss| OwnedLoss::new(loser, loss)));
+        }
+    }
+    Ok(None)
 }
 
 /// All that `chat` has lost to one of its own subagents, or while one of its own scripts ran. As a
 /// rule that was meant, so it is looked for only when somebody asks for this very file.
-pub fn find_within_chat(record: &FileRecord, chat: &ChatId) -> Vec<OwnedLoss> {
+pub fn find_within_chat(record: &FileRecord, chat: &ChatId) -> Result<Vec<OwnedLoss>> {
     let actors: BTreeSet<&Actor> = record.all_authors().iter().map(|it| &it.actor).collect();
     let mut losses = Vec::new();
     for actor in actors.into_iter().filter(|actor| actor.chat == *chat) {
@@ -133,7 +133,6 @@ pub fn meant_it(loser: &Loser, remover: Option<&Author>) -> bool {
     loser.owns(remover) && !may_be_an_accident
 }
 
-fn owned_loss(record: &FileRecord, loser: Loser) -> Option<OwnedLoss> {
-    let loss = record.loss_of(&loser, 0)?;
-    OwnedLoss::new(loser, loss)
+fn owned_loss(record: &FileRecord, loser: Loser) -> Result<Option<OwnedLoss>> {
+    Ok(record.loss_of(&loser, 0)?.and_then(|loss| OwnedLoss::new(loser, loss)))
 }

@@ -34,7 +34,7 @@ pub fn list(context: &Context) -> Result<String> {
     let files = recorded_files(context, &Selection::of(context, &[])?)?;
     let mut listed = Vec::new();
     recorder::with_records(recorder, &files, |record| {
-        let all = losses::find(&record);
+        let all = losses::find(&record)?;
         for loss in &all {
             listed.push(LostWork {
                 argument: viewpoint.argument(&record.file),
@@ -61,7 +61,7 @@ pub fn run(context: &Context, paths: &[PathBuf]) -> Result<Shown> {
     let mut restored = Vec::new();
     let reading = recorder::with_records(&context.recorder, &files, |record| {
         let naming = selection.naming_of(&record.file);
-        let losses = losses_to_consider(&record, chat.as_ref(), naming);
+        let losses = losses_to_consider(&record, chat.as_ref(), naming)?;
         if losses.is_empty() {
             return Ok(());
         }
@@ -112,17 +112,17 @@ fn losses_to_consider(
     record: &FileRecord,
     chat: Option<&ChatId>,
     naming: Naming,
-) -> Vec<OwnedLoss> {
-    let mut losses = losses::find(record);
+) -> Result<Vec<OwnedLoss>> {
+    let mut losses = losses::find(record)?;
     if naming == Naming::ThroughFolder {
         // Otherwise each `restore --all` would swap two chats' versions of a picture once more.
         losses.retain(|owned| !was_taken_by_restore(record, owned));
     } else if losses.is_empty()
         && let Some(chat) = chat
     {
-        losses = losses::find_within_chat(record, chat);
+        losses = losses::find_within_chat(record, chat)?;
     }
-    losses
+    Ok(losses)
 }
 
 fn was_taken_by_restore(record: &FileRecord, owned: &OwnedLoss) -> bool {

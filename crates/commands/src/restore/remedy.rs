@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use decision::commands::{self, Aftermath, Way};
+use decision::removal::WordsKept;
 use ledger::Kind;
 use lines::Writer;
 use recorder::{FileRecord, LineView};
@@ -37,7 +38,7 @@ pub fn find(record: &FileRecord, all: &[OwnedLoss], wanted: &[&OwnedLoss]) -> Re
         has_lines,
         was_pure_discard: was_pure_discard(record, before, taker)?,
         overwrote_the_persons_file: wanted.iter().all(|owned| owned.chat().is_none())
-            && record.leaves_few_words(taker),
+            && record.words_kept_by(taker)?.is_some_and(WordsKept::are_few),
         has_changed_since: has_changed_since(record, taker),
         is_behind_head: versions::is_behind_head(record, before)?,
     };

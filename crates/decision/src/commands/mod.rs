@@ -14,10 +14,7 @@ mod taking;
 pub use choosing_chat::{NamedChat, chats_called, explain_several_chats};
 pub use left_out::LeftOut;
 pub use reformatting::{Placement, explain_placement, placement};
-pub use restoring::{
-    Aftermath, Removal, Way, WordsKept, is_loss_for_the_person, removal_by_command, way_to_restore,
-    whose_loss_is_merged,
-};
+pub use restoring::{Aftermath, Way, way_to_restore, whose_loss_is_merged};
 pub use sync_conflict::{BlockingFile, CommitConflict, InTheWay, explain_work_in_the_way};
 pub use syncing::{Joined, Joining, OwnCommits, SyncSource, explain_merged_files, way_to_join};
 pub use taking::{

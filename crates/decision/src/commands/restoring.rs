@@ -2,48 +2,6 @@
 
 use super::taking::Naming;
 
-/// How some uncommitted lines of the person's left a file.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Removal {
-    /// No chat did it, so the person did.
-    ByThePerson,
-    /// A chat changed a part of the file, as with Edit or `sed`.
-    TargetedEdit,
-    /// A chat put the file back as git has it.
-    Discard,
-    /// A chat deleted the file.
-    Deletion,
-    /// A chat put other content in the place of the whole file.
-    Replacement,
-}
-
-/// How many of a file's different words were there before a command changed it, and still are.
-#[derive(Debug, Clone, Copy)]
-pub struct WordsKept {
-    /// How many there were.
-    pub before: usize,
-    /// How many of those are left.
-    pub after: usize,
-}
-
-/// How a command that does not say so has changed a file. An edit leaves most of the words there.
-pub fn removal_by_command(words: WordsKept) -> Removal {
-    const FEWEST_WORDS_TO_TELL: usize = 5;
-    if words.before >= FEWEST_WORDS_TO_TELL && words.after * 4 < words.before {
-        Removal::Replacement
-    } else {
-        Removal::TargetedEdit
-    }
-}
-
-/// Whether the person has lost work. To change the person's lines is what a chat is there for.
-pub fn is_loss_for_the_person(removal: Removal) -> bool {
-    match removal {
-        Removal::ByThePerson | Removal::TargetedEdit => false,
-        Removal::Discard | Removal::Deletion | Removal::Replacement => true,
-    }
-}
-
 /// Of the `losses` in one file, those that are merged back. A chat that has lost lines and names
 /// the file is asking for its own. A folder, or anybody else, asks on behalf of all.
 pub fn whose_loss_is_merged<T>(
@@ -97,33 +55,6 @@ pub fn way_to_restore(aftermath: Aftermath) -> Way {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_command_that_leaves_few_words_has_replaced_the_file() {
-        let table = [
-            (40, 39, Removal::TargetedEdit),
-            (40, 10, Removal::TargetedEdit),
-            (40, 9, Removal::Replacement),
-            (1, 0, Removal::TargetedEdit),
-        ];
-        for (before, after, expected) in table {
-            assert_eq!(removal_by_command(WordsKept { before, after }), expected);
-        }
-    }
-
-    #[test]
-    fn the_person_loses_work_only_to_a_chat_that_did_not_look_at_it() {
-        let table = [
-            (Removal::ByThePerson, false),
-            (Removal::TargetedEdit, false),
-            (Removal::Discard, true),
-            (Removal::Deletion, true),
-            (Removal::Replacement, true),
-        ];
-        for (removal, expected) in table {
-            assert_eq!(is_loss_for_the_person(removal), expected, "{removal:?}");
-        }
-    }
 
     #[test]
     fn a_chat_gets_its_own_lines_or_else_everybodys() {
