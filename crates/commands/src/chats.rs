@@ -1,8 +1,10 @@
 //! Finds the chat for which a command acts.
 
 use anyhow::{Result, bail};
-use decision::commands::{Command, NamedChat, chats_called, counts_as_own, explain_several_chats};
-use decision::text::{Who, quoted};
+use decision::commands::{
+    Command, CommandError, NamedChat, chats_called, counts_as_own, explain_several_chats,
+};
+use decision::text::Who;
 use ledger::State;
 use terms::{Actor, ChatId};
 
@@ -25,10 +27,7 @@ pub fn pick_chat(state: &State, viewpoint: &Viewpoint, wanted: &str) -> Result<C
     }
     match chats_called(wanted, chats).as_slice() {
         [only] => Ok(only.id.clone()),
-        [] => bail!(
-            "no chat has the id or name {}; `collision-guard status` lists the open ones",
-            quoted(wanted)
-        ),
+        [] => bail!(CommandError::UnknownChat(wanted.to_owned())),
         several => bail!(explain_several_chats(wanted, several, viewpoint.hides_names())),
     }
 }
@@ -42,12 +41,7 @@ pub(crate) fn current_chat(context: &Context) -> Result<Option<ChatId>> {
 
 /// Like [`current_chat`], for a command that makes no sense without a chat.
 pub(crate) fn required_chat(context: &Context) -> Result<ChatId> {
-    match current_chat(context)? {
-        Some(chat) => Ok(chat),
-        None => bail!(
-            "this shell belongs to no chat; pick one with --chat (`collision-guard status` lists them)"
-        ),
-    }
+    Ok(current_chat(context)?.ok_or(CommandError::NoChat)?)
 }
 
 /// The chat or subagent that made `commit`, if one is known to have.

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use checkout::Detail;
+use decision::commands::commit::explain_empty_diff;
 use decision::commands::{Command, LeftOut};
 use decision::text::plain;
 use guard_cmd::DiffRequest;
@@ -22,8 +23,7 @@ pub fn run(context: &Context, request: &DiffRequest) -> Result<Vec<u8>> {
     let Planned { steps, left_out, .. } =
         share::plan_each(context, &selection, Command::Commit, plan_file)?;
     if steps.is_empty() && !left_out.holds_changes() {
-        let reasons = left_out.explain_briefly(viewpoint);
-        return Ok(format!("The chat has no uncommitted changes there.{reasons}\n").into());
+        return Ok(explain_empty_diff(&left_out.explain_briefly(viewpoint)).into());
     }
     staging::stage(&git, &draft, &steps.values().collect::<Vec<_>>())?;
 

@@ -1,6 +1,8 @@
 //! Hands each command to the module that carries it out.
 
 use anyhow::{Result, bail};
+use decision::commands::CommandError;
+use decision::commands::settings::ONLY_FOR_PERSON;
 use decision::text::plain;
 use guard_cmd::{Common, ShellVerb, Slash};
 
@@ -22,8 +24,8 @@ pub fn run_in_shell(context: &Context, verb: ShellVerb) -> Result<Printed> {
         ShellVerb::Sync { reference } => sync::run(context, reference.as_deref()),
         ShellVerb::Worktree { temporary: true, .. } => temporary_copy::run(context),
         ShellVerb::Worktree { name, .. } => worktree::run(context, name.as_deref()),
-        ShellVerb::Serve { .. } => bail!("`serve` is not a command for a chat"),
-        ShellVerb::CodexHook { .. } => bail!("`codex-hook` is not a command for a chat"),
+        ShellVerb::Serve { .. } => bail!(CommandError::NotForChats("serve")),
+        ShellVerb::CodexHook { .. } => bail!(CommandError::NotForChats("codex-hook")),
     };
     Ok(shown?.into())
 }
@@ -36,9 +38,7 @@ pub fn run_slash(context: &Context, args: &str, is_from_person: bool) -> String 
         Ok(Slash::Diff { chat, request }) => {
             diff::run_for_person(context, chat.as_deref(), &request)
         }
-        Ok(_) if !is_from_person => {
-            Ok("Only a person can change the guard or lift a refusal.".to_owned())
-        }
+        Ok(_) if !is_from_person => Ok(ONLY_FOR_PERSON.to_owned()),
         Ok(Slash::Set(change)) => settings::change(context, change),
         Ok(Slash::Take { chat }) => take::run(context, &chat),
         Ok(Slash::Allow) => settings::allow(context),

@@ -5,27 +5,24 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use checkout::Checkout;
-use decision::text::list;
+use decision::commands::worktree::{INCLUDE_LIST, explain_included, explain_none_included};
 use ledger::Kind;
 use pathnorm::FileKey;
 
 use crate::replacement::{NewContent, Replacement, Seen};
-
-/// Claude Code copies the files that this lists into its own worktrees.
-const LIST_NAME: &str = ".worktreeinclude";
 
 /// Copies the files that match `.worktreeinclude`, and that git ignores, to the worktree at `folder`.
 /// Returns what there is to say about that. Each sentence starts with a line end.
 ///
 /// The worktree is of use without them, so a failure is only told.
 pub fn copy_included(git: &Checkout, folder: &Path) -> String {
-    let patterns = git.root().join(LIST_NAME);
+    let patterns = git.root().join(INCLUDE_LIST);
     if !patterns.is_file() {
         return String::new();
     }
     let paths = match git.ignored_files_matching(&patterns) {
         Ok(paths) => paths,
-        Err(cause) => return format!("\nThe files in {LIST_NAME} were not copied: {cause}"),
+        Err(cause) => return explain_none_included(&cause.to_string()),
     };
     let (mut copied, mut failed) = (Vec::new(), Vec::new());
     for path in paths {
@@ -36,15 +33,7 @@ pub fn copy_included(git: &Checkout, folder: &Path) -> String {
             Err(_) => failed.push(name.display().to_string()),
         }
     }
-
-    let mut text = String::new();
-    if !copied.is_empty() {
-        text += &format!("\nCopied what {LIST_NAME} lists: {}.", list(&copied));
-    }
-    if !failed.is_empty() {
-        text += &format!("\nCould not copy {}, which {LIST_NAME} lists.", list(&failed));
-    }
-    text
+    explain_included(&copied, &failed)
 }
 
 /// The path of `name` in `folder`, unless something is there or a link leads it out of the folder.

@@ -33,16 +33,14 @@ impl LeftOutPaths {
 
     /// Whether the chat has changes that the command would not take.
     pub fn holds_changes(&self) -> bool {
-        let is_about_changes =
-            |reason: &LeftOut| !matches!(reason, LeftOut::NoChanges | LeftOut::NotFound);
-        self.by_reason.keys().any(is_about_changes)
+        self.by_reason.keys().any(|reason| reason.is_about_changes())
     }
 
     /// One line for each reason. Each starts with a line end, to be added to other text.
     pub fn explain(&self, viewpoint: &Viewpoint) -> String {
         let mut text = String::new();
         for (reason, files) in &self.by_reason {
-            text += &format!("\n{}", reason.explain(&names(viewpoint, files)));
+            text += &format!("\n{}", reason.explain(&list(&viewpoint.all_shown(files))));
         }
         text
     }
@@ -52,10 +50,4 @@ impl LeftOutPaths {
         self.by_reason.remove(&LeftOut::NoChanges);
         self.explain(viewpoint)
     }
-}
-
-/// The first few of `files`, for a sentence.
-pub fn names<'a>(viewpoint: &Viewpoint, files: impl IntoIterator<Item = &'a FileKey>) -> String {
-    let names: Vec<String> = files.into_iter().map(|file| viewpoint.shown(file)).collect();
-    list(&names)
 }

@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use decision::commands::Naming;
-use decision::text::word;
+use decision::commands::{CommandError, Naming};
 use pathnorm::FileKey;
 
 use crate::context::Context;
@@ -27,10 +26,7 @@ impl Selection {
         }
         let root = checkout_of(viewpoint, named.first().unwrap_or(viewpoint.folder()))?;
         if let Some(stray) = named.iter().find(|place| !place.is_in_checkout(&root)) {
-            bail!(
-                "{} lies in another checkout; name one checkout's files at a time",
-                word(&viewpoint.shown(stray))
-            );
+            bail!(CommandError::AnotherCheckout(viewpoint.shown(stray)));
         }
         Ok(Selection { root, named })
     }
@@ -74,7 +70,7 @@ fn spell_out(viewpoint: &Viewpoint, path: &str) -> PathBuf {
 pub fn checkout_of(viewpoint: &Viewpoint, place: &FileKey) -> Result<FileKey> {
     match place.checkout() {
         Some(root) => Ok(root),
-        None => bail!("{} is in no git checkout", word(&viewpoint.shown(place))),
+        None => bail!(CommandError::NoCheckout(viewpoint.shown(place))),
     }
 }
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use decision::commands::LeftOut;
+use decision::commands::{CommandError, LeftOut};
 use decision::privacy::{self, InGit};
 use ledger::{Kind, Ledger, Stamp};
 use pathnorm::FileKey;
@@ -57,7 +57,7 @@ impl Seen {
             return Err(self.changed_meanwhile());
         }
         if snapshot.kind != Kind::Absent && snapshot.content.is_none() {
-            bail!("{:?} was left as it is: it cannot be read, or is too large", self.file.path());
+            bail!(CommandError::Unreadable(self.file.path().to_owned()));
         }
         Ok(snapshot)
     }
@@ -121,11 +121,11 @@ impl Replacement {
 pub fn make_room_for(file: &FileKey) -> Result<()> {
     let path = file.path();
     if paths::is_folder(file) && remove_empty_folders(path).is_err() {
-        bail!("{path:?} was left as it is: a folder of that name is in the way");
+        bail!(CommandError::FolderInTheWay(path.to_owned()));
     }
     let is_no_folder = |above: &&Path| above.symlink_metadata().is_ok_and(|it| !it.is_dir());
     if let Some(in_the_way) = path.ancestors().skip(1).find(is_no_folder) {
-        bail!("{path:?} was left as it is: the file {in_the_way:?} is in the way");
+        bail!(CommandError::FileInTheWay(path.to_owned(), in_the_way.to_owned()));
     }
     Ok(())
 }

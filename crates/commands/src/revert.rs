@@ -5,13 +5,13 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use checkout::Checkout;
+use decision::commands::revert::{self, RevertError, Reverted};
 use decision::commands::{Command, LeftOut};
-use decision::text::list;
 use ledger::Basis;
 use pathnorm::FileKey;
 
 use crate::context::{Context, Shown};
-use crate::left_out::{LeftOutPaths, names};
+use crate::left_out::LeftOutPaths;
 use crate::paths::{self, Selection, paths_of};
 use crate::replacement::{self, NewContent, Replacement, Seen};
 use crate::share::{self, ChangedFile, Obstacle, OnDisk, Planned, Undo};
@@ -31,31 +31,23 @@ pub fn run(context: &Context, paths: &[PathBuf]) -> Result<Shown> {
     let Planned { steps, presumed, mut left_out } = planned;
     let way_to_undo_presumed = way_to_undo_presumed(viewpoint, &left_out);
     if steps.is_empty() && left_out.holds_changes() {
-        bail!("nothing was undone.{}{way_to_undo_presumed}", left_out.explain(viewpoint));
+        bail!(RevertError::AllLeftOut(left_out.explain(viewpoint) + &way_to_undo_presumed));
     }
     if steps.is_empty() {
-        bail!("this chat has no uncommitted changes there{}", left_out.explain_briefly(viewpoint));
+        bail!(RevertError::NoChanges(left_out.explain_briefly(viewpoint)));
     }
 
-    let mut text = format!("Undid this chat's changes in {}.", names(viewpoint, steps.keys()));
-    if !presumed.is_empty() {
-        text += &format!(
-            "\nThat includes presumed changes in {}. They appeared while a command of this chat \
-             ran, so the person may have made them.",
-            names(viewpoint, &presumed)
-        );
-    }
     let files: Vec<FileKey> = steps.keys().cloned().collect();
     let copies = carry_out(context, &git, steps.into_values().collect())?;
     for file in vacated::tidy(&git, viewpoint, &files)? {
         left_out.add(LeftOut::Stranded, &file);
     }
-    if !copies.is_empty() {
-        let copies: Vec<String> = copies.iter().map(|copy| copy.display().to_string()).collect();
-        text += &format!("\nWhat was there is saved at {}", list(&copies));
-    }
-    text += &left_out.explain(viewpoint);
-    text += &way_to_undo_presumed;
+    let reverted = Reverted {
+        files: viewpoint.all_shown(&files),
+        presumed: viewpoint.all_shown(&presumed),
+        copies: copies.iter().map(|copy| copy.display().to_string()).collect(),
+    };
+    let text = reverted.text() + &left_out.explain(viewpoint) + &way_to_undo_presumed;
     Ok(Shown { text, failed: left_out.has_failure() })
 }
 
@@ -89,14 +81,7 @@ fn way_to_undo_presumed(viewpoint: &Viewpoint, left_out: &LeftOutPaths) -> Strin
         .files_left_as(LeftOut::Presumed)
         .filter(|file| !paths::exists(file) || replacement::obstacle_to_copying(file).is_none());
     let arguments: Vec<String> = files.map(|file| viewpoint.argument(file)).collect();
-    if arguments.is_empty() {
-        return String::new();
-    }
-    format!(
-        "\nIf the presumed changes are all this chat's, name their files to undo them:\n  \
-         collision-guard revert {}",
-        arguments.join(" ")
-    )
+    revert::way_to_undo_presumed(&arguments)
 }
 
 /// Changes the files and the index. Returns where the files' earlier contents are saved.

@@ -1,8 +1,7 @@
 //! The commands that only a person can give: the settings, and `allow`.
 
 use anyhow::{Result, bail};
-use decision::git::ALLOW_LASTS;
-use decision::text::{count, plain, word};
+use decision::commands::settings::{NOTHING_TO_ALLOW, SettingsError, explain_allowed};
 use guard_cmd::{Grain, Set};
 use ledger::{Record, Refusal, Settings};
 
@@ -28,7 +27,7 @@ fn apply(change: Set, settings: &mut Settings) -> Result<()> {
         }
         Set::Unignore { pattern } => {
             if !settings.ignore.contains(&pattern) {
-                bail!("{} is not among the ignored patterns", word(&pattern));
+                bail!(SettingsError::NotIgnored(pattern));
             }
             settings.ignore.retain(|other| *other != pattern);
         }
@@ -38,19 +37,13 @@ fn apply(change: Set, settings: &mut Settings) -> Result<()> {
 
 /// Lets the chat's last refused command through once.
 pub fn allow(context: &Context) -> Result<String> {
-    const NOTHING_WAITS: &str = "No command of this chat is waiting to be allowed.";
     let ledger = context.recorder.ledger();
-    let Some(actor) = context.actor else { return Ok(NOTHING_WAITS.to_owned()) };
+    let Some(actor) = context.actor else { return Ok(NOTHING_TO_ALLOW.to_owned()) };
     let Some(refusal) = ledger.read(|state| state.chat(&actor.chat)?.refusal.clone())? else {
-        return Ok(NOTHING_WAITS.to_owned());
+        return Ok(NOTHING_TO_ALLOW.to_owned());
     };
 
-    let text = format!(
-        "The refused `git {}` command may run once, unchanged, in the next {}. Ask the chat to \
-         run it again.",
-        plain(&refusal.verb),
-        count(ALLOW_LASTS.as_secs() as usize / 60, "minute"),
-    );
+    let text = explain_allowed(&refusal.verb);
     let allowed = Refusal { allowed_at: Some(context.recorder.now), ..refusal };
     ledger.append([Record::Refusal(actor.chat.clone(), Some(allowed))])?;
     Ok(text)

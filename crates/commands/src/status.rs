@@ -4,18 +4,15 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use decision::text::ago;
+use decision::commands::doctor::Failure;
 use guard_cmd::{ChatStatus, FileStatus, Status, Work};
 use ledger::{ChatState, State};
 use pathnorm::FileKey;
-use terms::{ChatId, HOUR, Time};
+use terms::{ChatId, Time};
 
 use crate::context::Context;
 use crate::tally::Tally;
 use crate::viewpoint::Viewpoint;
-
-/// After this long, a failure is left to `doctor`.
-const FAILURE_SHOWN_FOR: std::time::Duration = HOUR;
 
 /// The whole status. Git is asked what is uncommitted.
 pub fn gather_with_counts(context: &Context) -> Result<Status> {
@@ -42,7 +39,9 @@ fn gather_from(context: &Context, tally: &Tally) -> Result<Status> {
             peers: peers(viewpoint, state, tally),
             closed: closed_chats(viewpoint, state, tally),
             counts: serde_json::from_value(serde_json::json!(state.counts))?,
-            failure: recent_failure(state, viewpoint.now).or(told_by_host),
+            failure: last_failure(state, viewpoint.now)
+                .and_then(|it| it.in_status())
+                .or(told_by_host),
         })
     })?
 }
@@ -132,8 +131,7 @@ fn changed_files(
     files
 }
 
-fn recent_failure(state: &State, now: Time) -> Option<String> {
+pub fn last_failure(state: &State, now: Time) -> Option<Failure> {
     let failure = state.failure.as_ref()?;
-    let age = now.distance(failure.at);
-    if age < FAILURE_SHOWN_FOR { Some(format!("{} ({})", failure.text, ago(age))) } else { None }
+    Some(Failure { text: failure.text.clone(), age: now.distance(failure.at) })
 }

@@ -8,38 +8,30 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use checkout::Checkout;
-use decision::text::list;
+use decision::commands::worktree::{self, WorktreeError};
 use pathnorm::FileKey;
 
 use crate::context::{Context, Shown};
 use crate::ignored_files;
 use crate::paths::Selection;
 
-/// The folders in which tools install what a project depends on. Other ignored folders, such as
-/// `dist`, are not shared, because a build of the old code would overwrite them.
-const DEPENDENCY_FOLDERS: [&str; 4] = ["node_modules", ".venv", "venv", "vendor"];
-
 pub fn run(context: &Context) -> Result<Shown> {
     let git = context.recorder.git(&Selection::of(context, &[])?.root);
-    let Some(head) = git.resolve("HEAD")? else { bail!("this repository has no commit yet") };
+    let Some(head) = git.resolve("HEAD")? else { bail!(WorktreeError::NothingToCopy) };
     let folder = tempfile::Builder::new().prefix("collision-guard-").tempdir()?;
     git.clone_into(folder.path(), &head)?;
     let remarks = link_dependencies(&git, folder.path())?
         + &ignored_files::copy_included(&git, folder.path());
 
-    // The path comes last, on a line of its own, where it is easiest to pick up.
-    Ok(Shown::from(format!(
-        "Made a copy of HEAD, with nobody's uncommitted changes.{remarks}\n\
-         Run the test in this folder, and then delete the folder:\n{}",
-        FileKey::of(&folder.keep()).with_forward_slashes()
-    )))
+    let folder = FileKey::of(&folder.keep()).with_forward_slashes();
+    Ok(Shown::from(format!("{}\n{folder}", worktree::explain_copy(&remarks))))
 }
 
 /// Returns what there is to say about that. Each sentence starts with a line end.
 fn link_dependencies(git: &Checkout, folder: &Path) -> Result<String> {
     let (mut linked, mut failed) = (Vec::new(), Vec::new());
     for path in git.ignored_folders()? {
-        if !DEPENDENCY_FOLDERS.iter().any(|name| path.ends_with(name)) {
+        if !worktree::is_shared_with_copy(&path) {
             continue;
         }
         let name = path.strip_prefix(git.root())?;
@@ -51,16 +43,7 @@ fn link_dependencies(git: &Checkout, folder: &Path) -> Result<String> {
             Err(_) => failed.push(name.display().to_string()),
         }
     }
-
-    let mut text = String::new();
-    if !linked.is_empty() {
-        text +=
-            &format!("\nIt shares {} with this checkout, so install nothing there.", list(&linked));
-    }
-    if !failed.is_empty() {
-        text += &format!("\nIt lacks {}, so install its dependencies first.", list(&failed));
-    }
-    Ok(text)
+    Ok(worktree::explain_shared(&linked, &failed))
 }
 
 fn link_folder(target: &Path, link: &Path) -> io::Result<()> {

@@ -118,6 +118,11 @@ impl Viewpoint {
         }
     }
 
+    /// Each of `files` for reading.
+    pub fn all_shown<'a>(&self, files: impl IntoIterator<Item = &'a FileKey>) -> Vec<String> {
+        files.into_iter().map(|file| self.shown(file)).collect()
+    }
+
     /// `file` for pasting into the reader's shell.
     pub fn argument(&self, file: &FileKey) -> String {
         match file.below(self.folder()) {

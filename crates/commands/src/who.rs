@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use checkout::{Layer, Reached};
-use decision::text::word;
+use decision::commands::CommandError;
 use guard_cmd::{AuthorChat, Authors, Deletion, Holding};
 use pathnorm::FileKey;
 use recorder::{Author, Recorder};
@@ -23,7 +23,7 @@ pub fn run(context: &Context, path: &Path) -> Result<String> {
     let root = paths::checkout_of(viewpoint, &file)?;
     let is_dirty = !recorder.git(&root).survey_of(&[file.path().to_owned()])?.dirty.is_empty();
     if paths::is_folder(&file) || !(is_dirty || paths::exists(&file)) {
-        bail!("there is no file {}", word(&viewpoint.shown(&file)));
+        bail!(CommandError::NoFile(viewpoint.shown(&file)));
     }
 
     let by_chat = if is_dirty { find_holdings(recorder, &root, &file)? } else { Holdings::new() };

@@ -5,16 +5,15 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use checkout::Checkout;
-use decision::commands::{Command, LeftOut};
-use decision::text::quoted;
+use decision::commands::Command;
+use decision::commands::worktree::{self, WorktreeError};
 use ledger::{Basis, Kind};
 use pathnorm::FileKey;
 use recorder::files::MAX_REPLACED_BYTES;
 
 use crate::context::{Context, ShellFacts, Shown};
-use crate::left_out::names;
 use crate::paths::Selection;
 use crate::replacement::{NewContent, Replacement, Seen};
 use crate::share::{self, ChangedFile, Obstacle, OwnContent, OwnPart, Planned, Undo};
@@ -54,7 +53,7 @@ pub fn worktree_for_sandboxed_chat(context: &Context) -> Result<Shown> {
     let git = context.recorder.git(&selection.root).without_hooks();
     let parent = Worktree::parent_folder(&git);
     if !selection.root.holds(&FileKey::of(&parent)) {
-        bail!("{} leads out of this checkout", parent.display());
+        bail!(WorktreeError::LeadsOut(parent));
     }
     make_and_move(context, selection, git, None)
 }
@@ -68,18 +67,14 @@ fn make_and_move(
     let viewpoint = context.viewpoint;
     let _turn = git.take_turn()?;
     if git.resolve("HEAD")?.is_none() {
-        bail!("this repository has no commit yet, and a worktree starts from one");
+        bail!(WorktreeError::NoCommit);
     }
     let worktree = Worktree::choose(&git, name)?;
 
     let mut planned = share::plan_each(context, &selection, Command::Worktree, plan_file)?;
     revert::leave_blocked_moves(&mut planned, |step| &step.here);
     let Planned { steps, left_out, .. } = planned;
-    let moved = if steps.is_empty() {
-        "This chat had no changes to move.".to_owned()
-    } else {
-        format!("Moved this chat's changes in {} there.", names(viewpoint, steps.keys()))
-    };
+    let moved = viewpoint.all_shown(steps.keys());
 
     worktree.create(&git, context.shell)?;
     let folder = FileKey::of(&worktree.folder).with_forward_slashes();
@@ -87,32 +82,23 @@ fn make_and_move(
         steps.into_values().map(|step| (step.there, step.here)).unzip();
     let arrived =
         worktree.fill(&selection.root, arrivals.into_iter().flatten()).map_err(|cause| {
-            anyhow!(
-                "{cause}\nThis chat's changes are all still here. To remove the new worktree:\n  \
-             git worktree remove --force {}; git branch -D {}",
-                viewpoint.quoted(&folder),
-                worktree.branch,
-            )
+            WorktreeError::NotFilled {
+                cause: cause.to_string(),
+                folder: viewpoint.quoted(&folder),
+                branch: worktree.branch.clone(),
+            }
         })?;
     worktree.hide_from_git(&git)?;
     let included = ignored_files::copy_included(&git, &worktree.folder);
     own_change::record(context, &arrived, Basis::Named);
-    revert::carry_out(context, &git, undos).map_err(|cause| {
-        anyhow!(
-            "{cause}\nThis chat's changes are all in the new worktree at {}, but some are still \
-             here too. To undo those:\n  collision-guard revert {}",
-            quoted(&folder),
-            viewpoint.argument(&selection.root),
-        )
+    revert::carry_out(context, &git, undos).map_err(|cause| WorktreeError::NotUndone {
+        cause: cause.to_string(),
+        folder: folder.clone(),
+        old_checkout: viewpoint.argument(&selection.root),
     })?;
 
-    // The path comes last, on a line of its own, where it is easiest to pick up.
-    Ok(Shown::from(format!(
-        "Made a worktree on the new branch {}. {moved}{}{included}\n\
-         Call EnterWorktree with this path:\n{folder}",
-        worktree.branch,
-        left_out.explain(viewpoint),
-    )))
+    let remarks = left_out.explain(viewpoint) + &included;
+    Ok(Shown::from(worktree::explain_made(&worktree.branch, &moved, &remarks, &folder)))
 }
 
 fn plan_file(changed: &ChangedFile) -> Result<Option<Step>, Obstacle> {
@@ -120,10 +106,10 @@ fn plan_file(changed: &ChangedFile) -> Result<Option<Step>, Obstacle> {
     let part = OwnPart::of(changed)?;
     let moves_every_byte =
         part.as_ref().is_some_and(|part| matches!(part.content, OwnContent::AsOnDisk(_)));
-    match here.obstacle_to_saving() {
-        Some(LeftOut::Secret) if moves_every_byte => {}
-        Some(reason) => return Err(Obstacle::LeftOut(reason)),
-        None => {}
+    if let Some(reason) = here.obstacle_to_saving()
+        && worktree::stays_behind(reason, moves_every_byte)
+    {
+        return Err(Obstacle::LeftOut(reason));
     }
 
     let mut there = None;
@@ -182,20 +168,13 @@ impl Worktree {
                     return Ok(worktree);
                 }
             }
-            bail!("give the worktree a name");
+            bail!(WorktreeError::NeedsName);
         };
 
-        let name = wanted.split_whitespace().collect::<Vec<_>>().join("-");
-        let is_allowed = |c: char| c.is_alphanumeric() || "-_.".contains(c);
-        if name.is_empty() || name.starts_with('.') || !name.chars().all(is_allowed) {
-            bail!(
-                "{} is no name for a worktree; use letters, digits, dots, dashes and underscores",
-                quoted(&name)
-            );
-        }
+        let name = worktree::name_for(wanted)?;
         let worktree = Worktree::called(git, &name);
         if !worktree.is_free(git)? {
-            bail!("there is a worktree or branch for {} already; pick another name", quoted(&name));
+            bail!(WorktreeError::NameTaken(name));
         }
         Ok(worktree)
     }
@@ -213,15 +192,10 @@ impl Worktree {
                 // Git may not have made it, and one that is not empty is somebody else's by now.
                 fs::remove_dir(folder).ok();
             }
-            let advice = if shell.is_sandboxed {
-                "The sandbox does not let git make worktrees. Ask the person to let this command \
-                 run outside the sandbox, or go on in this checkout."
-            } else {
-                "Remove that cause and try again, or go on in this checkout."
-            };
-            bail!(
-                "{cause}\nNo worktree was made, and this chat's changes are all still here. {advice}"
-            );
+            bail!(WorktreeError::NotMade {
+                cause: cause.to_string(),
+                is_sandboxed: shell.is_sandboxed
+            });
         }
         Ok(())
     }
@@ -247,7 +221,7 @@ impl Worktree {
             let file = FileKey::of_entry(&self.folder.join(name.below(root).unwrap_or_default()));
             // The commit may have a link where this checkout now has a folder.
             if !FileKey::of(&self.folder).holds(&file) {
-                bail!("{} lies outside the new worktree", file.path().display());
+                bail!(WorktreeError::LiesOutside(file.path().to_owned()));
             }
             Replacement { old: Seen::now(&file), new: content }.write()?;
             files.push(file);

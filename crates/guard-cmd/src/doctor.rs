@@ -6,6 +6,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use decision::commands::doctor::Finding;
 use decision::text::{ago, plain};
 
 /// What `doctor` shows.
@@ -24,17 +25,6 @@ pub struct PastDecision {
     pub age: Duration,
     /// The call, the verdict and the reason.
     pub text: String,
-}
-
-/// The result of one health check.
-#[derive(Debug)]
-pub struct Finding {
-    /// What was checked.
-    pub topic: &'static str,
-    /// What the check found.
-    pub state: String,
-    /// What the person should do. `None` if the check passed.
-    pub fix: Option<String>,
 }
 
 impl Doctor {

@@ -10,7 +10,7 @@ mod restore;
 mod status;
 mod who;
 
-pub use doctor::{Doctor, Finding, PastDecision};
+pub use doctor::{Doctor, PastDecision};
 pub use grammar::*;
 pub use restore::{Losses, LostWork};
 pub use status::{ChatStatus, Counts, FileStatus, Status, Work};

@@ -7,7 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail};
 use checkout::{BlobReader, Checkout, Draft, Entry, Place, Stored};
-use decision::text::{Who, word};
+use decision::commands::commit::CommitError;
+use decision::text::Who;
 use pathnorm::FileKey;
 use recorder::files::MAX_SAVED_BYTES;
 use recorder::{Author, FileRecord};
@@ -54,10 +55,7 @@ pub fn review(
         let files: Vec<FileKey> = paths.iter().map(|path| FileKey::of_entry(path)).collect();
         // A sandboxed shell cannot record this, and the commit can still be found in git's reflog.
         recorder::record_commit_taken_back(&context.recorder, &files).ok();
-        bail!(
-            "a git hook staged lines in {} that were written by {who}. The commit was taken back.",
-            word(&context.viewpoint.shown(&file))
-        );
+        bail!(CommitError::HookStagedStrangers(context.viewpoint.shown(&file), who));
     }
     by_hooks.apply(git)?;
     Ok(differences.into_keys().collect())

@@ -10,7 +10,8 @@ mod step;
 
 use anyhow::{Result, bail};
 use checkout::{Attempt, Checkout, CommitOptions, Detail, Draft, Entry};
-use decision::commands::Command;
+use decision::commands::commit::{self, CommitError, LastCommit, Wanted};
+use decision::commands::{Command, CommandError};
 use guard_cmd::CommitRequest;
 use ledger::{Made, Record};
 
@@ -18,7 +19,6 @@ use self::step::Step;
 pub use self::step::staging_of;
 use crate::chats;
 use crate::context::{Context, Shown};
-use crate::left_out::names;
 use crate::paths::Selection;
 use crate::share::{self, Planned};
 use crate::staging::{self, IndexUpdate};
@@ -31,6 +31,11 @@ pub fn run(context: &Context, request: &CommitRequest) -> Result<Shown> {
     let viewpoint = context.viewpoint;
     let selection = Selection::of(context, &request.paths)?;
     let message = message::read(viewpoint, request)?;
+    let has_paths = !request.paths.is_empty();
+    let wanted = Wanted { amends: request.amend, is_dry_run: request.dry_run, has_paths };
+    if message.is_none() && wanted.needs_message() {
+        bail!(CommitError::NoMessage);
+    }
     let options = CommitOptions {
         message: message.as_deref(),
         amend: request.amend,
@@ -40,23 +45,18 @@ pub fn run(context: &Context, request: &CommitRequest) -> Result<Shown> {
     let git = context.recorder.git(&selection.root);
     let _turn = git.take_turn()?;
     if let Some(operation) = git.unfinished()? {
-        bail!("git is in the middle of a {operation} here; finish that first");
+        bail!(CommandError::Unfinished(operation));
     }
 
     for _ in 0..ATTEMPTS {
         let draft = git.draft()?;
         if request.amend {
-            require_own_commit(context, draft.base.as_deref())?;
+            commit::may_amend(last_commit(context, draft.base.as_deref())?)?;
         }
         let Planned { steps, presumed, left_out } =
             share::plan_each(context, &selection, Command::Commit, Step::plan)?;
-        // An amend may change only the message, unless it was given paths.
-        if steps.is_empty() && !(request.amend && request.paths.is_empty()) {
-            bail!(
-                "this chat has no uncommitted changes there. Changes whose author is not known \
-                 are left to git itself.{}",
-                left_out.explain_briefly(viewpoint)
-            );
+        if steps.is_empty() && wanted.needs_changes() {
+            bail!(CommitError::NoChanges(left_out.explain_briefly(viewpoint)));
         }
         let steps: Vec<Step> = steps.into_values().collect();
         let printed = if request.dry_run {
@@ -73,41 +73,25 @@ pub fn run(context: &Context, request: &CommitRequest) -> Result<Shown> {
             printed
         };
 
-        let mut text = printed.trim_end().to_owned();
-        if !presumed.is_empty() {
-            text += &format!(
-                "\nThe commit holds presumed changes in {}. They appeared while a command of this \
-                 chat ran, so the person may have made them.",
-                names(viewpoint, &presumed)
-            );
-        }
-        return Ok(Shown::from(text + &left_out.explain(viewpoint)));
+        let text = printed.trim_end().to_owned()
+            + &commit::explain_presumed(&viewpoint.all_shown(&presumed))
+            + &left_out.explain(viewpoint);
+        return Ok(Shown::from(text));
     }
-    bail!("other changes kept coming first, so nothing was committed; try again")
+    bail!(CommitError::Overtaken)
 }
 
-fn require_own_commit(context: &Context, head: Option<&str>) -> Result<()> {
-    let Some(head) = head else { bail!("there is no commit to amend yet") };
-    let maker = match chats::maker_of_commit(context, head)? {
-        Some(maker) => match chats::as_stranger(context, &maker)? {
-            Some(who) => format!("was made by {who}"),
-            None => return Ok(()),
-        },
-        None => "is not known to be this chat's".to_owned(),
+fn last_commit(context: &Context, head: Option<&str>) -> Result<LastCommit> {
+    let Some(head) = head else { return Ok(LastCommit::None) };
+    let Some(maker) = chats::maker_of_commit(context, head)? else {
+        return Ok(LastCommit::Unknown);
     };
-    bail!("nothing was amended. The last commit {maker}. Make a new one, without --amend.")
+    Ok(chats::as_stranger(context, &maker)?.map_or(LastCommit::Own, LastCommit::Strangers))
 }
 
 fn preview(git: &Checkout, draft: &Draft, steps: &[Step]) -> Result<String> {
     staging::stage(git, draft, &steps.iter().map(|step| &step.in_commit).collect::<Vec<_>>())?;
-    let changes = draft.changes(Detail::Stat)?;
-    if changes.is_empty() {
-        return Ok("Nothing was committed. The commit would change no file.".to_owned());
-    }
-    Ok(format!(
-        "Nothing was committed. The commit would get:\n{}",
-        String::from_utf8_lossy(&changes)
-    ))
+    Ok(commit::explain_dry_run(&String::from_utf8_lossy(&draft.changes(Detail::Stat)?)))
 }
 
 fn attempt(

@@ -10,8 +10,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail};
+use decision::commands::restore::{self, Restored};
 use decision::commands::{Naming, whose_loss_is_merged};
-use decision::text::{count, plain, shortened, word};
+use decision::text::word;
 use guard_cmd::{Losses, LostWork};
 use ledger::{Basis, Kind, Stamp};
 use pathnorm::FileKey;
@@ -24,9 +25,6 @@ use crate::context::{Context, Shown};
 use crate::paths::{self, Selection};
 use crate::replacement::{self, NewContent, Replacement, Seen};
 use crate::{chats, own_change};
-
-const MOST_LINES_SHOWN: usize = 20;
-const MOST_CHARS_OF_A_LINE: usize = 200;
 
 /// The lost work in the reader's checkout.
 pub fn list(context: &Context) -> Result<String> {
@@ -84,11 +82,7 @@ pub fn run(context: &Context, paths: &[PathBuf]) -> Result<Shown> {
 
     for place in &selection.named {
         if !with_losses.iter().any(|file| place.holds(file)) {
-            outcomes.push(Err(anyhow!(
-                "no chat is known to have lost lines from {}; `restore` with no file lists what \
-                 can be brought back",
-                word(&context.viewpoint.shown(place))
-            )));
+            outcomes.push(Err(anyhow!(restore::explain_no_loss(&context.viewpoint.shown(place)))));
         }
     }
     report(outcomes)
@@ -139,59 +133,37 @@ fn restore_file(
     wanted: &[&OwnedLoss],
 ) -> Result<String> {
     let ledger = context.recorder.ledger();
-    let name = word(&context.viewpoint.shown(&record.file));
+    let name = context.viewpoint.shown(&record.file);
 
     let (version, lines, leaves_earlier_loss) = match remedy::find(record, losses, wanted)? {
         Remedy::Write { version, lines, leaves_earlier_loss } => {
             (version, lines, leaves_earlier_loss)
         }
         Remedy::Clash { lost_lines, saved_version } => {
-            let mut message = format!(
-                "other changes have taken the place of the lost work, so {name} is left as it is."
-            );
-            message += &show_lines(&lost_lines);
+            let mut copy = None;
             if let Some(version) = saved_version {
-                let copy = files::save_plain_copy(ledger, &record.file, &version.bytes)?;
-                let copy = word(&copy.to_string_lossy());
-                message += &format!("\nThe version before the loss is saved at {copy}");
+                let path = files::save_plain_copy(ledger, &record.file, &version.bytes)?;
+                copy = Some(path.to_string_lossy().into_owned());
             }
-            bail!(message);
+            bail!(restore::explain_clash(&name, &lost_lines, copy.as_deref()));
         }
     };
 
     if let Some(reason) = replacement::obstacle_to_copying(&record.file) {
-        bail!(reason.explain(&name));
+        bail!(reason.explain(&word(&name)));
     }
     replacement::save_copy(ledger, &seen)?;
     Replacement { old: seen, new: NewContent::of(&version)? }.write()?;
-    let mut text = match (record.kind(), version.kind) {
-        (Kind::Absent, _) => format!("Restored {name}, which had been deleted."),
-        (_, Kind::Absent) => format!("Restored the deletion of {name}."),
-        _ if lines == 0 => format!("Restored the lost version of {name}."),
-        _ => format!("Restored {} to {name}.", count(lines, "line")),
+    let restored = match (record.kind(), version.kind) {
+        (Kind::Absent, _) => Restored::File,
+        (_, Kind::Absent) => Restored::Deletion,
+        _ => Restored::Lines(lines),
     };
+    let mut text = restore::explain_restored(&name, restored);
     if leaves_earlier_loss {
-        text += &format!(
-            " It had lost other work before that, and `collision-guard restore {}` brings that back.",
-            context.viewpoint.argument(&record.file)
-        );
+        text += &restore::explain_earlier_loss(&context.viewpoint.argument(&record.file));
     }
     Ok(text)
-}
-
-fn show_lines(lines: &[Vec<u8>]) -> String {
-    if lines.is_empty() {
-        return String::new();
-    }
-    let mut text = " The lost lines:".to_owned();
-    for line in lines.iter().take(MOST_LINES_SHOWN) {
-        let line = String::from_utf8_lossy(line).replace('\t', "    ");
-        text += &format!("\n  | {}", plain(&shortened(line.trim_end(), MOST_CHARS_OF_A_LINE)));
-    }
-    if lines.len() > MOST_LINES_SHOWN {
-        text += &format!("\n  and {} more", lines.len() - MOST_LINES_SHOWN);
-    }
-    text
 }
 
 /// One line for each file. If a single file was asked for, its failure is the command's error.

@@ -2,8 +2,7 @@
 
 use anyhow::{Result, bail};
 use checkout::{Checkout, Combined, Lead, Oid};
-use decision::commands::{Joined, Joining, OwnCommits, SyncSource, way_to_join};
-use decision::text::{quoted, word};
+use decision::commands::{Joined, Joining, OwnCommits, SyncError, SyncSource, way_to_join};
 use recorder::SyncNote;
 
 use super::conflict;
@@ -30,13 +29,10 @@ impl Target {
                 git.fetch()?;
                 upstream
             }
-            (None, None) => bail!(
-                "this checkout is on no branch that has an upstream; name what to sync with, as in \
-                 `collision-guard sync main`"
-            ),
+            (None, None) => bail!(SyncError::NoUpstream),
         };
         let Some(commit) = git.resolve_commit(name)? else {
-            bail!("there is no branch or commit {}", quoted(name));
+            bail!(SyncError::UnknownName(name.to_owned()));
         };
         let is_upstream = upstream.as_deref() == Some(name);
         let source = if is_upstream { SyncSource::Upstream } else { SyncSource::Other };
@@ -48,10 +44,10 @@ impl Target {
 pub fn join(context: &Context, git: &Checkout, target: &Target) -> Result<(Joined, SyncNote)> {
     let branch = git.branch()?;
     let Some(head) = git.resolve("HEAD")? else {
-        bail!("this branch has no commit yet; `git pull` can give it its first ones");
+        bail!(SyncError::NoCommit);
     };
     if git.merge_base(&head, &target.commit)?.is_none() {
-        bail!("this branch and {} have no commit in common", word(&target.name));
+        bail!(SyncError::Unrelated(target.name.clone()));
     }
     let theirs = git.lead(&target.commit, &head, None)?;
     let all_ours = git.lead(&head, &target.commit, None)?;

@@ -20,7 +20,9 @@ mod plan;
 mod switch;
 
 use anyhow::{Result, bail};
-use decision::commands::{Joining, explain_merged_files};
+use decision::commands::{
+    CommandError, Joining, SyncError, explain_finished_sync, explain_merged_files,
+};
 use pathnorm::FileKey;
 use recorder::SyncNote;
 use recorder::files::ChangedMeanwhile;
@@ -48,11 +50,11 @@ pub fn run(context: &Context, reference: Option<&str>) -> Result<Shown> {
     let mut text = String::new();
     for _ in 0..ATTEMPTS {
         if let Some(operation) = git.unfinished()? {
-            bail!("git is in the middle of a {operation} here; finish that first");
+            bail!(CommandError::Unfinished(operation));
         }
         if let Some(note) = interrupted_sync(context, &root)? {
             if let Some(remarks) = move_checkout(context, &root, note, &command)? {
-                text = format!("Finished a sync that was interrupted.{remarks}\n");
+                text = explain_finished_sync(&remarks);
             }
             continue;
         }
@@ -64,7 +66,7 @@ pub fn run(context: &Context, reference: Option<&str>) -> Result<Shown> {
             return Ok(Shown::from(text + &joined.text() + &remarks));
         }
     }
-    bail!("other changes kept coming first, so the branch was not moved; try again")
+    bail!(SyncError::Overtaken)
 }
 
 /// Clears up after a `sync` that was killed. Returns its note if the branch is still where that one
@@ -105,14 +107,11 @@ fn move_checkout(
     match switch::carry_out(context, root, &plan, note) {
         Ok(Switched::Done) => {}
         Ok(Switched::Overtaken) => return Ok(None),
-        Err(cause) if context.shell.is_sandboxed => bail!(
-            "{cause}\nThe branch was not moved. The sandbox protects some files, such as \
-             .mcp.json. Ask the person to let `{command}` run outside the sandbox."
-        ),
+        Err(cause) if context.shell.is_sandboxed => {
+            bail!(SyncError::InSandbox { cause: cause.to_string(), command: command.to_owned() })
+        }
         Err(cause) => return Err(cause),
     }
-    let shown = |files: &[FileKey]| -> Vec<String> {
-        files.iter().map(|file| context.viewpoint.shown(file)).collect()
-    };
+    let shown = |files: &[FileKey]| context.viewpoint.all_shown(files);
     Ok(Some(explain_merged_files(&shown(&plan.disk.merged), &shown(&plan.disk.side_by_side))))
 }

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use checkout::{Checkout, Export, Stored, TreeChange, TreeFile};
+use decision::commands::SyncError;
 use ledger::{Kind, Stamp};
 use pathnorm::FileKey;
 use recorder::files::{self, MAX_REPLACED_BYTES, Snapshot};
@@ -74,7 +75,7 @@ impl DiskPlan {
         for TreeFile { path, .. } in changes.iter().flat_map(TreeChange::files) {
             if files::size(path).max(files::size(&export.path_of(path))) > MAX_REPLACED_BYTES as u64
             {
-                bail!("nothing was changed, because {path:?} is too large; use git itself");
+                bail!(SyncError::TooLarge(path.clone()));
             }
             seen.insert(path.clone(), Seen::now(&FileKey::of_entry(path)));
         }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use checkout::{Checkout, TreeChange};
+use decision::commands::SyncError;
 use recorder::{Recorder, SyncNote};
 
 use super::in_index::IndexPlan;
@@ -35,14 +36,10 @@ fn check_that_changes_can_be_seen(git: &Checkout, changes: &[TreeChange]) -> Res
     for file in changes.iter().flat_map(TreeChange::files) {
         let path = &file.path;
         if path.to_str().is_none() {
-            bail!("nothing was changed, because the name {path:?} is not UTF-8; use git itself");
+            bail!(SyncError::NameNotUtf8(path.clone()));
         }
         if unwatched.contains(path) {
-            bail!(
-                "nothing was changed, because the new commits change {path:?}, which git was told \
-                 not to look at by --skip-worktree, --assume-unchanged or a sparse checkout. Take \
-                 that back, or use git itself."
-            );
+            bail!(SyncError::Unwatched(path.clone()));
         }
     }
     Ok(())

@@ -1,5 +1,9 @@
 //! Why a command left out a path that the chat changed or named.
 
+/// Why a change is only presumed to be the chat's.
+pub(super) const WHY_PRESUMED: &str =
+    "They appeared while a command of this chat ran, so the person may have made them.";
+
 /// The reason. Each has one line in the command's output.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum LeftOut {
@@ -37,13 +41,15 @@ impl LeftOut {
         matches!(self, LeftOut::Secret | LeftOut::TooLarge | LeftOut::OldNameTaken)
     }
 
+    /// Whether the chat has changes in such a path.
+    pub fn is_about_changes(self) -> bool {
+        !matches!(self, LeftOut::NoChanges | LeftOut::NotFound)
+    }
+
     /// The line for the files `names`.
     pub fn explain(self, names: &str) -> String {
         match self {
-            LeftOut::Presumed => format!(
-                "Left the presumed changes in {names}. They appeared while a command of this chat \
-                 ran, so the person may have made them."
-            ),
+            LeftOut::Presumed => format!("Left the presumed changes in {names}. {WHY_PRESUMED}"),
             LeftOut::MadeByGit => {
                 format!("Left out {names}: what git brought into a file is not this chat's work.")
             }

@@ -1,6 +1,55 @@
 //! How `sync` joins two lines of commits, and what it says afterwards.
 
-use crate::text::{count, list, word};
+use std::path::PathBuf;
+
+use crate::text::{count, list, quoted, word};
+
+/// Why the branch stays where it is, other than a conflict.
+#[derive(Debug, thiserror::Error)]
+pub enum SyncError {
+    /// Nothing was named, and there is no upstream.
+    #[error(
+        "this checkout is on no branch that has an upstream; name what to sync with, as in \
+         `collision-guard sync main`"
+    )]
+    NoUpstream,
+    /// Git does not know this name.
+    #[error("there is no branch or commit {}", quoted(.0))]
+    UnknownName(String),
+    /// The branch has no commit.
+    #[error("this branch has no commit yet; `git pull` can give it its first ones")]
+    NoCommit,
+    /// The branch and this one have histories of their own.
+    #[error("this branch and {} have no commit in common", word(.0))]
+    Unrelated(String),
+    /// The new commits change this file, whose name cannot be noted.
+    #[error("nothing was changed, because the name {0:?} is not UTF-8; use git itself")]
+    NameNotUtf8(PathBuf),
+    /// They change this file, in which git would not report uncommitted changes.
+    #[error(
+        "nothing was changed, because the new commits change {0:?}, which git was told not to look \
+         at by --skip-worktree, --assume-unchanged or a sparse checkout. Take that back, or use \
+         git itself."
+    )]
+    Unwatched(PathBuf),
+    /// They change this file, of which no copy could be saved.
+    #[error("nothing was changed, because {0:?} is too large; use git itself")]
+    TooLarge(PathBuf),
+    /// A write failed in a sandboxed shell.
+    #[error(
+        "{cause}\nThe branch was not moved. The sandbox protects some files, such as .mcp.json. \
+         Ask the person to let `{command}` run outside the sandbox."
+    )]
+    InSandbox {
+        /// The failure.
+        cause: String,
+        /// The `sync` that was run.
+        command: String,
+    },
+    /// Each attempt was overtaken by a commit or a write.
+    #[error("other changes kept coming first, so the branch was not moved; try again")]
+    Overtaken,
+}
 
 /// Where the other commits come from.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -100,6 +149,11 @@ impl Joined {
         }
         text
     }
+}
+
+/// The line that comes first if a killed `sync` had to be finished, with the `remarks` about that.
+pub fn explain_finished_sync(remarks: &str) -> String {
+    format!("Finished a sync that was interrupted.{remarks}\n")
 }
 
 /// The lines about files that held uncommitted changes. Each starts with a line end. In the files

@@ -1,0 +1,150 @@
+//! When `commit` commits nothing, and what it and `diff` say.
+
+use std::path::PathBuf;
+
+use super::left_out::WHY_PRESUMED;
+use crate::text::{Who, list, word};
+
+/// Why nothing is committed.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum CommitError {
+    /// The command line has no message.
+    #[error("give the message with -m <message> or -F <file>")]
+    NoMessage,
+    /// This file, which is to hold the message, cannot be read for this reason.
+    #[error("the message in {0:?} could not be read: {1}")]
+    UnreadableMessage(PathBuf, String),
+    /// There is nothing to take. The text holds the lines about what was left out.
+    #[error(
+        "this chat has no uncommitted changes there. Changes whose author is not known are left to \
+         git itself.{0}"
+    )]
+    NoChanges(String),
+    /// Each attempt was overtaken by a commit or a write.
+    #[error("other changes kept coming first, so nothing was committed; try again")]
+    Overtaken,
+    /// The branch has no commit.
+    #[error("there is no commit to amend yet")]
+    NothingToAmend,
+    /// The last commit is this stranger's.
+    #[error(
+        "nothing was amended. The last commit was made by {0}. Make a new one, without --amend."
+    )]
+    AmendsStrangers(Who),
+    /// The last commit has no known maker.
+    #[error(
+        "nothing was amended. The last commit is not known to be this chat's. Make a new one, \
+         without --amend."
+    )]
+    AmendsUnknown,
+    /// A hook brought this stranger's work in this file into the commit.
+    #[error(
+        "a git hook staged lines in {file} that were written by {1}. The commit was taken back.",
+        file = word(.0)
+    )]
+    HookStagedStrangers(String, Who),
+}
+
+/// What a command line asks of `commit`.
+#[derive(Debug, Clone, Copy)]
+pub struct Wanted {
+    /// It has `--amend`.
+    pub amends: bool,
+    /// It has `--dry-run`.
+    pub is_dry_run: bool,
+    /// It names files or folders.
+    pub has_paths: bool,
+}
+
+impl Wanted {
+    /// Whether it must give a message. No editor is ever opened, because a chat could not use one.
+    pub fn needs_message(self) -> bool {
+        !self.amends && !self.is_dry_run
+    }
+
+    /// Whether the chat must have changes. An amend may change only the message.
+    pub fn needs_changes(self) -> bool {
+        !self.amends || self.has_paths
+    }
+}
+
+/// Whose the commit is that `--amend` would replace.
+#[derive(Debug)]
+pub enum LastCommit {
+    /// The branch has none.
+    None,
+    /// The caller's.
+    Own,
+    /// That of another chat, or of a running subagent.
+    Strangers(Who),
+    /// No chat is known to have made it.
+    Unknown,
+}
+
+/// A chat may amend only its own commit.
+pub fn may_amend(last: LastCommit) -> Result<(), CommitError> {
+    match last {
+        LastCommit::Own => Ok(()),
+        LastCommit::None => Err(CommitError::NothingToAmend),
+        LastCommit::Strangers(who) => Err(CommitError::AmendsStrangers(who)),
+        LastCommit::Unknown => Err(CommitError::AmendsUnknown),
+    }
+}
+
+/// What `--dry-run` prints. `stat` is git's summary of the changes.
+pub fn explain_dry_run(stat: &str) -> String {
+    if stat.is_empty() {
+        return "Nothing was committed. The commit would change no file.".to_owned();
+    }
+    format!("Nothing was committed. The commit would get:\n{stat}")
+}
+
+/// The line about the `files` whose presumed changes were committed. It starts with a line end.
+pub fn explain_presumed(files: &[String]) -> String {
+    if files.is_empty() {
+        return String::new();
+    }
+    format!("\nThe commit holds presumed changes in {}. {WHY_PRESUMED}", list(files))
+}
+
+/// What `diff` prints in place of a patch. `left_out` holds the lines about what was left out.
+pub fn explain_empty_diff(left_out: &str) -> String {
+    format!("The chat has no uncommitted changes there.{left_out}\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_a_commit_needs() {
+        // --amend, --dry-run and paths, and whether a message and changes are needed.
+        let table = [
+            (false, false, false, true, true),
+            (false, true, false, false, true),
+            (true, false, false, false, false),
+            (true, false, true, false, true),
+        ];
+        for (amends, is_dry_run, has_paths, message, changes) in table {
+            let wanted = Wanted { amends, is_dry_run, has_paths };
+            let needs = (wanted.needs_message(), wanted.needs_changes());
+            assert_eq!(needs, (message, changes), "{wanted:?}");
+        }
+    }
+
+    #[test]
+    fn only_a_chats_own_commit_is_amended() {
+        let table = [
+            (LastCommit::Own, Ok(())),
+            (LastCommit::None, Err(CommitError::NothingToAmend)),
+            (LastCommit::Unknown, Err(CommitError::AmendsUnknown)),
+            (
+                LastCommit::Strangers(Who::Subagent),
+                Err(CommitError::AmendsStrangers(Who::Subagent)),
+            ),
+        ];
+        for (last, expected) in table {
+            assert_eq!(may_amend(last), expected);
+        }
+    }
+}

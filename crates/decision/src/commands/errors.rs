@@ -1,0 +1,45 @@
+//! The ways in which any command can fail to make sense of its chat, its paths or its checkout.
+
+use std::path::PathBuf;
+
+use crate::text::{quoted, word};
+
+/// Why a command stops. A path that is a `String` is as the reader knows it.
+#[derive(Debug, thiserror::Error)]
+pub enum CommandError {
+    /// This verb is for a host.
+    #[error("`{0}` is not a command for a chat")]
+    NotForChats(&'static str),
+    /// No chat goes by this name.
+    #[error(
+        "no chat has the id or name {}; `collision-guard status` lists the open ones",
+        quoted(.0)
+    )]
+    UnknownChat(String),
+    /// The command was run in the person's own terminal.
+    #[error(
+        "this shell belongs to no chat; pick one with --chat (`collision-guard status` lists them)"
+    )]
+    NoChat,
+    /// This path has no repository.
+    #[error("{} is in no git checkout", word(.0))]
+    NoCheckout(String),
+    /// This path has another repository than the first one.
+    #[error("{} lies in another checkout; name one checkout's files at a time", word(.0))]
+    AnotherCheckout(String),
+    /// Neither the disk nor git has this file.
+    #[error("there is no file {}", word(.0))]
+    NoFile(String),
+    /// This merge, rebase or the like is not finished.
+    #[error("git is in the middle of a {0} here; finish that first")]
+    Unfinished(&'static str),
+    /// No copy of this file can be saved.
+    #[error("{0:?} was left as it is: it cannot be read, or is too large")]
+    Unreadable(PathBuf),
+    /// A folder with files in it stands where this file is to go.
+    #[error("{0:?} was left as it is: a folder of that name is in the way")]
+    FolderInTheWay(PathBuf),
+    /// The first path needs a folder where the second, a file, is.
+    #[error("{0:?} was left as it is: the file {1:?} is in the way")]
+    FileInTheWay(PathBuf, PathBuf),
+}
