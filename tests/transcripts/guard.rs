@@ -104,3 +104,11 @@ story!(the_status_counts_uncommitted_lines_and_shows_what_closed_chats_left, |st
     b.guard("");
     b.sh("collision-guard status --json | tr -d ' \\n'");
 });
+
+story!(the_status_follows_a_moved_file, |story, a, b| {
+    a.edit("index.js", "one", "ONE");
+    b.will("Proceed").sh("git mv index.js main.js");
+    b.will("Proceed").edit("main.js", "ten\n", "TEN\neleven\n");
+    b.sh("mv src/util.js src/tools.js");
+    b.guard("");
+});

@@ -126,7 +126,13 @@ fn changed_files(
         if uncommitted == Work::None && being_written.contains(file) {
             uncommitted = Work::Unknown;
         }
-        files.push(FileStatus { path: viewpoint.shown(file), age_seconds, uncommitted });
+        let moved_from = tally.former_name(&known.chat.id, file).map(|name| viewpoint.shown(name));
+        files.push(FileStatus {
+            path: viewpoint.shown(file),
+            age_seconds,
+            uncommitted,
+            moved_from,
+        });
     }
     files
 }

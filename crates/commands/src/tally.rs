@@ -13,7 +13,7 @@ use recorder::Recorder;
 use terms::{ChatId, Time};
 
 use crate::context::Context;
-use crate::paths::paths_of;
+use crate::paths::{self, paths_of};
 use crate::viewpoint::Viewpoint;
 
 /// Counting reads a file's whole record, and the status has to appear at once.
@@ -23,6 +23,8 @@ const MOST_FILES_COUNTED: usize = 100;
 #[derive(Default)]
 pub struct Tally {
     by_file: BTreeMap<FileKey, BTreeMap<ChatId, Work>>,
+    /// For each chat and each file that it has moved, the name that the file had.
+    former_names: BTreeMap<(ChatId, FileKey), FileKey>,
 }
 
 impl Tally {
@@ -39,6 +41,7 @@ impl Tally {
             // The status must appear when git is broken too. Those files then have no counts.
             if let Ok(counted) = Tally::of_checkout(&context.recorder, &root, &files) {
                 tally.by_file.extend(counted.by_file);
+                tally.former_names.extend(counted.former_names);
             }
         }
         Ok(tally)
@@ -49,6 +52,11 @@ impl Tally {
             Some(by_chat) => by_chat.get(chat).copied().unwrap_or(Work::None),
             None => Work::Unknown,
         }
+    }
+
+    /// The name from which `chat` has moved `file`, if that is not committed.
+    pub fn former_name(&self, chat: &ChatId, file: &FileKey) -> Option<&FileKey> {
+        self.former_names.get(&(chat.clone(), file.clone()))
     }
 
     fn of_checkout(recorder: &Recorder, root: &FileKey, files: &[FileKey]) -> Result<Tally> {
@@ -72,11 +80,21 @@ impl Tally {
 
     fn add_lines(&mut self, recorder: &Recorder, files: &[FileKey]) -> Result<()> {
         recorder::with_records(recorder, files, |record| {
+            let mut mover = None;
+            if let Some(former_name) = &record.moved_from
+                && !paths::exists(former_name)
+                && let Some(author) = record.author_of_existence()
+            {
+                let chat = &author.actor.chat;
+                self.former_names.insert((chat.clone(), record.file.clone()), former_name.clone());
+                mover = Some(chat.clone());
+            }
             let Some(view) = &record.lines else { return Ok(()) };
+            let no_lines = Work::Lines { added: 0, removed: 0 };
             let by_chat = self.by_file.entry(record.file.clone()).or_default();
+            by_chat.extend(mover.map(|chat| (chat, no_lines)));
             for change in view.history.changes(&view.head, &view.now) {
                 let Some(author) = view.author(change.author) else { continue };
-                let no_lines = Work::Lines { added: 0, removed: 0 };
                 let work = by_chat.entry(author.actor.chat.clone()).or_insert(no_lines);
                 if let Work::Lines { added, removed } = work {
                     *added += change.added.len();

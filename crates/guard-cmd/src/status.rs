@@ -3,6 +3,7 @@
 //! It shows the settings, what each chat has not committed, and running totals. `status --json`
 //! serializes the same structs, so their field names are a format that scripts depend on.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::time::Duration;
 
@@ -57,6 +58,9 @@ pub struct FileStatus {
     pub age_seconds: u64,
     /// What the chat has in it that is not committed.
     pub uncommitted: Work,
+    /// The path from which the chat has moved it. Its lines are counted against that file's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moved_from: Option<String>,
 }
 
 /// One chat's uncommitted work in one file.
@@ -72,7 +76,7 @@ pub enum Work {
         /// How many it removed.
         removed: usize,
     },
-    /// It has made a change that has no lines: to a picture, a link, a mode or a name.
+    /// It has made a change that has no lines: to a picture, a link or a mode.
     WholeFile,
     /// Git has not said.
     Unknown,
@@ -168,14 +172,20 @@ fn id_and_name(chat: &ChatStatus) -> String {
 
 /// Files with nothing uncommitted are only counted, or a long day's would crowd out the others.
 fn write_files(f: &mut fmt::Formatter, files: &[FileStatus]) -> fmt::Result {
-    let (settled, unsettled): (Vec<&FileStatus>, Vec<&FileStatus>) =
-        files.iter().partition(|file| file.uncommitted == Work::None);
+    let former_names: BTreeSet<&String> = files.iter().flat_map(|file| &file.moved_from).collect();
+    let (settled, unsettled): (Vec<&FileStatus>, Vec<&FileStatus>) = files
+        .iter()
+        .filter(|file| !former_names.contains(&file.path))
+        .partition(|file| file.uncommitted == Work::None);
     for file in unsettled.iter().take(MAX_FILES_SHOWN) {
         write!(f, "  {:>8}  {}", ago(Duration::from_secs(file.age_seconds)), word(&file.path))?;
-        match file.uncommitted {
-            Work::Lines { added, removed } => writeln!(f, "  +{added} -{removed}")?,
-            Work::None | Work::WholeFile | Work::Unknown => writeln!(f)?,
+        if let Work::Lines { added, removed } = file.uncommitted {
+            write!(f, "  +{added} -{removed}")?;
         }
+        if let Some(former_name) = &file.moved_from {
+            write!(f, "  moved from {}", word(former_name))?;
+        }
+        writeln!(f)?;
     }
     if unsettled.len() > MAX_FILES_SHOWN {
         writeln!(f, "  and {} more", unsettled.len() - MAX_FILES_SHOWN)?;
