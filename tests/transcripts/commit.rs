@@ -443,3 +443,10 @@ fn a_change_that_builds_on_a_peers_is_committed_after_the_peers() {
     assert!(!a.sh("collision-guard commit -m A").failed, "{}", story.transcript());
     assert!(!b.sh("collision-guard commit -m B").failed, "{}", story.transcript());
 }
+
+story!(a_hook_that_fails_without_a_word_is_named_as_the_cause, |story, a, b| {
+    story.put(".git/hooks/commit-msg", "#!/bin/sh\nexit 3\n");
+    story.run("chmod +x .git/hooks/commit-msg");
+    a.edit("index.js", "one", "ONE");
+    a.sh("collision-guard commit -m Login; git status --short");
+});

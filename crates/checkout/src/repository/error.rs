@@ -1,6 +1,7 @@
 //! The ways in which git can fail to answer.
 
 use std::io;
+use std::process::ExitStatus;
 
 /// Why git gave no answer.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -17,6 +18,9 @@ pub enum Error {
     /// Git ended with an error; this is its reason.
     #[error("git failed: {0}")]
     Failed(String),
+    /// Git ended with an error, and printed nothing.
+    #[error("git failed: {0}")]
+    FailedSilently(ExitStatus),
 }
 
 /// An answer from git.

@@ -9,7 +9,7 @@ mod shifted;
 mod step;
 
 use anyhow::{Result, bail};
-use checkout::{Attempt, Checkout, CommitOptions, Detail, Draft, Entry};
+use checkout::{Attempt, Checkout, CommitOptions, Detail, Draft, Entry, Error};
 use decision::commands::commit::{self, CommitError, LastCommit, Wanted};
 use decision::commands::{Command, CommandError};
 use guard_cmd::CommitRequest;
@@ -114,8 +114,13 @@ fn attempt(
     index_update.apply(git)?;
 
     let commit_and_check = || -> Result<Attempt> {
-        let Attempt::Made(commit, printed) = draft.commit(options)? else {
-            return Ok(Attempt::Overtaken);
+        let (commit, printed) = match draft.commit(options) {
+            Ok(Attempt::Made(commit, printed)) => (commit, printed),
+            Ok(Attempt::Overtaken) => return Ok(Attempt::Overtaken),
+            Err(Error::FailedSilently(status)) if status.code() == Some(1) => {
+                bail!(CommitError::SilentHook)
+            }
+            Err(cause) => return Err(cause.into()),
         };
         let files = stagings.iter().map(|staging| staging.file.clone());
         let by_hooks = hooks::review(context, git, draft, &commit, &files.zip(drafted).collect())?;

@@ -37,6 +37,13 @@ pub enum CommitError {
          without --amend."
     )]
     AmendsUnknown,
+    /// Git gives a reason for each failure of its own, and none for a hook's.
+    #[error(
+        "nothing was committed, because a git hook failed and printed no reason. It is the \
+         pre-commit, prepare-commit-msg or commit-msg hook, in the folder that \
+         `git rev-parse --git-path hooks` names."
+    )]
+    SilentHook,
     /// A hook brought this stranger's work in this file into the commit.
     #[error(
         "a git hook staged lines in {file} that were written by {1}. The commit was taken back.",

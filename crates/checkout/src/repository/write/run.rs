@@ -53,7 +53,7 @@ pub(super) fn run_with_input(command: &mut Command, input: &[u8]) -> Result<Outp
     }
     let printed = text(&[output.stdout, output.stderr].concat());
     match printed.trim() {
-        "" => Err(Error::Failed(output.status.to_string())),
+        "" => Err(Error::FailedSilently(output.status)),
         reason => Err(Error::Failed(reason.to_owned())),
     }
 }
