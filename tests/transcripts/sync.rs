@@ -334,3 +334,14 @@ fn when_git_stops_over_a_peers_changes_the_model_is_told_of_sync_once() {
         assert_eq!(story.get("index.js"), INDEX.replace("one", "ONE").replace("ten", "10"));
     }
 }
+
+story!(the_steps_are_in_the_language_of_the_chats_shell, |story, a, b| {
+    const SYNC: &str = "COLLISION_GUARD_SHELL=PowerShell collision-guard sync";
+    add_remote(story);
+    colleague_pushes(story, "sed -i s/one/1/ index.js; echo theirs > 'new [1].js'");
+    story.person("echo mine > 'new [1].js'");
+    a.sh(SYNC);
+    a.edit("index.js", "one", "ONE");
+    a.sh("git commit -qam Login");
+    a.sh(SYNC);
+});

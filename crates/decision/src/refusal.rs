@@ -210,12 +210,8 @@ impl OwnPart {
         // Given a ref, `sync` fetches nothing.
         if let Some(arguments) = &self.fetch {
             let fetch = format!("git fetch {}", arguments.join(" "));
-            let fetch = fetch.trim_end();
-            command = if self.is_for_powershell {
-                format!("{fetch}; if ($?) {{ {command} }}")
-            } else {
-                format!("{fetch} && {command}")
-            };
+            let steps = [fetch.trim_end().to_owned(), command];
+            command = crate::text::one_after_another(&steps, self.is_for_powershell);
         }
         self.suggest("To bring in those commits and keep everybody's work", &command)
     }

@@ -186,6 +186,15 @@ pub fn git_with_paths(action: &str, paths: &str) -> String {
     format!("git {action} -- {paths}")
 }
 
+/// One line that runs `steps` in order, and stops at the first that fails.
+pub fn one_after_another(steps: &[String], is_for_powershell: bool) -> String {
+    // The PowerShell that comes with Windows has no `&&`.
+    if is_for_powershell {
+        return steps.join("; if ($?) { ") + &" }".repeat(steps.len().saturating_sub(1));
+    }
+    steps.join(" && ")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -195,6 +204,13 @@ mod tests {
         assert_eq!(chat_name("\u{feff}  Fix\r\n the\tlogin "), "Fix the login");
         assert_eq!(chat_name(&"語".repeat(80)), "語".repeat(80));
         assert_eq!(chat_name(&"語".repeat(81)), format!("{}…", "語".repeat(79)));
+    }
+
+    #[test]
+    fn a_step_runs_only_if_the_one_before_succeeded() {
+        let steps = ["a", "b", "c"].map(str::to_owned);
+        assert_eq!(one_after_another(&steps, false), "a && b && c");
+        assert_eq!(one_after_another(&steps, true), "a; if ($?) { b; if ($?) { c } }");
     }
 
     #[test]

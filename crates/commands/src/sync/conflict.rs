@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use checkout::{Checkout, Layer, Reached};
-use decision::commands::{self, BlockingFile, CommitConflict, InTheWay};
+use decision::commands::{self, ASIDE_SUFFIX, BlockingFile, CommitConflict, InTheWay};
 use pathnorm::FileKey;
+use shell::Dialect;
 
 use crate::context::Context;
 use crate::{chats, paths};
@@ -45,6 +46,7 @@ pub fn explain_commits(
         other: viewpoint.quoted(other),
         spare_branch,
         spare_folder: viewpoint.argument(&FileKey::of(&spare_folder)),
+        is_for_powershell: viewpoint.dialect == Dialect::PowerShell,
     };
     Ok(conflict.text())
 }
@@ -60,13 +62,18 @@ pub fn explain_work_in_the_way(
     let mut work: BTreeMap<InTheWay, Vec<BlockingFile>> = BTreeMap::new();
     for path in paths {
         let file = FileKey::of_entry(path);
+        let mut aside = path.clone().into_os_string();
+        aside.push(ASIDE_SUFFIX);
         for owner in owners_of(context, root, &file)? {
-            let blocking =
-                BlockingFile { shown: viewpoint.shown(&file), argument: viewpoint.argument(&file) };
+            let blocking = BlockingFile {
+                shown: viewpoint.shown(&file),
+                argument: viewpoint.argument(&file),
+                aside: viewpoint.argument(&FileKey::of_entry(aside.as_ref())),
+            };
             work.entry(owner).or_default().push(blocking);
         }
     }
-    Ok(commands::explain_work_in_the_way(&work, command))
+    Ok(commands::explain_work_in_the_way(&work, command, viewpoint.dialect == Dialect::PowerShell))
 }
 
 fn owners_of(context: &Context, root: &FileKey, file: &FileKey) -> Result<BTreeSet<InTheWay>> {

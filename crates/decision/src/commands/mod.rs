@@ -24,7 +24,9 @@ pub use errors::CommandError;
 pub use left_out::LeftOut;
 pub use reformatting::{Placement, explain_placement, placement};
 pub use restoring::{Aftermath, Way, way_to_restore, whose_loss_is_merged};
-pub use sync_conflict::{BlockingFile, CommitConflict, InTheWay, explain_work_in_the_way};
+pub use sync_conflict::{
+    ASIDE_SUFFIX, BlockingFile, CommitConflict, InTheWay, explain_work_in_the_way,
+};
 pub use syncing::{
     Joined, Joining, OwnCommits, SyncError, SyncSource, explain_finished_sync,
     explain_merged_files, way_to_join,

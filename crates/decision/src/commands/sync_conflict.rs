@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::text::{Who, git_with_paths, list, word};
+use crate::text::{Who, git_with_paths, list, one_after_another, word};
 
 /// Commits of the two sides that change the same lines.
 #[derive(Debug)]
@@ -19,6 +19,8 @@ pub struct CommitConflict {
     pub spare_branch: String,
     /// A free place for a worktree, quoted for the shell.
     pub spare_folder: String,
+    /// That shell is PowerShell, and not bash or zsh.
+    pub is_for_powershell: bool,
 }
 
 impl CommitConflict {
@@ -34,14 +36,23 @@ impl CommitConflict {
             (Some(commit), None) => format!(": commit {commit}"),
             (None, _) => String::new(),
         };
+        let to_begin = [
+            format!("git worktree add -q -b {branch} {folder}"),
+            format!("git -C {folder} merge --no-ff --no-commit {other}"),
+        ];
+        let to_finish = [
+            format!("git -C {folder} commit -q --no-edit"),
+            format!("collision-guard sync {branch}"),
+            format!("git worktree remove {folder}"),
+            format!("git branch -qD {branch}"),
+        ];
         format!(
             "nothing was changed, because this branch and {other} conflict in {files}{what}.\n\
-             Merge them in a worktree, where no other chat is disturbed:\n  \
-             git worktree add -q -b {branch} {folder} && git -C {folder} merge --no-ff --no-commit {other}\n\
+             Merge them in a worktree, where no other chat is disturbed:\n  {}\n\
              Resolve the conflicts in the files there, stage each with `git -C {folder} add <file>`, \
-             and then:\n  \
-             git -C {folder} commit -q --no-edit && collision-guard sync {branch} && \
-             git worktree remove {folder} && git branch -qD {branch}"
+             and then:\n  {}",
+            one_after_another(&to_begin, self.is_for_powershell),
+            one_after_another(&to_finish, self.is_for_powershell),
         )
     }
 }
@@ -58,6 +69,9 @@ pub enum InTheWay {
     Untracked,
 }
 
+/// What is added to the name of a file that has to be moved aside.
+pub const ASIDE_SUFFIX: &str = ".before-sync";
+
 /// A file that is in the way.
 #[derive(Debug)]
 pub struct BlockingFile {
@@ -65,12 +79,15 @@ pub struct BlockingFile {
     pub shown: String,
     /// Quoted for the shell.
     pub argument: String,
+    /// The same with [`ASIDE_SUFFIX`] at the end of its name.
+    pub aside: String,
 }
 
 /// `command` is the `sync` that was run.
 pub fn explain_work_in_the_way(
     work: &BTreeMap<InTheWay, Vec<BlockingFile>>,
     command: &str,
+    is_for_powershell: bool,
 ) -> String {
     const MESSAGE: &str = "-m 'Work in progress'";
     let mut text =
@@ -102,10 +119,12 @@ pub fn explain_work_in_the_way(
                 );
             }
             InTheWay::Untracked => {
-                for BlockingFile { shown, argument } in files {
+                // Neither of these replaces a file.
+                let program = if is_for_powershell { "Move-Item -LiteralPath" } else { "mv -n" };
+                for BlockingFile { shown, argument, aside } in files {
                     text += &format!(
                         "\n{} is or holds an untracked file, and the new commits need its place. Move it \
-                         aside, and do not commit the copy:\n  mv -n {argument} {argument}.before-sync",
+                         aside, and do not commit the copy:\n  {program} {argument} {aside}",
                         word(shown)
                     );
                 }
