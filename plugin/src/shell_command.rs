@@ -59,8 +59,11 @@ fn run_in(
         shell_facts.is_sandboxed = shell.is_sandboxed;
         shell_facts.its_chat_is_unguarded = !shell.is_guarded;
     }
-    if is_in_codex {
-        shell_facts.hooks_need_trust = true;
+    shell_facts.hooks_need_trust = is_in_codex;
+    // Claude Code's sandbox lets a shell write to `.git` only in the checkout that its chat is in.
+    let takes_turn =
+        matches!(verb, ShellVerb::Commit(_) | ShellVerb::Revert { .. } | ShellVerb::Sync { .. });
+    if is_in_codex || (shell_facts.is_sandboxed && takes_turn) {
         codex::shell::ensure_git_is_writable(&verb, &viewpoint)?;
     }
     let mut actor = chat.map(Actor::from);

@@ -13,5 +13,7 @@ mod limits;
 mod memory;
 mod merging_back;
 mod property;
+#[cfg(target_os = "linux")]
+mod read_only;
 mod support;
 mod sync;
