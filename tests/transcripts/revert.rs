@@ -295,3 +295,17 @@ fn a_file_that_another_program_has_open_is_reverted() {
         story.transcript()
     );
 }
+
+/// The other name may be a backup, or a package manager's store.
+#[test]
+fn as_with_git_a_hard_link_keeps_the_old_content() {
+    for undo in ["git checkout index.js", "collision-guard revert index.js"] {
+        let story = story::Story::default();
+        let mut a = story.chat("a", "A");
+        a.edit("index.js", "one", "ONE");
+        std::fs::hard_link(story.repo.join("index.js"), story.home.join("link")).unwrap();
+        a.sh(undo);
+        assert_eq!(story.get("index.js"), story::INDEX);
+        assert_eq!(story.get("../link"), story::INDEX.replace("one", "ONE"));
+    }
+}
