@@ -69,6 +69,7 @@ fn run(arguments: Shell) -> Result<ExitCode> {
     }
     let guard = Guard::new(Process::default())?;
     let printed = shell_command::run(&guard, arguments.chat.as_deref(), verb)?;
+    eprint!("{}", printed.remarks);
     // A reader that has had enough, such as `head`, is no failure.
     io::stdout().write_all(&printed.bytes).ok();
     Ok(if printed.failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })

@@ -151,9 +151,8 @@ fn in_place_of_discarding_only_a_peers_work() {
 fn in_place_of_stashing() {
     in_each_place(|scene, git| {
         let suggested = scene.refuse(&format!("{git} stash"));
-        let output = scene.run(&suggested[0]);
-        let folder = output.lines().last().unwrap();
-        assert_eq!(scene.story.get(&format!("{folder}/{PEERS_FILE}")), INDEX);
+        let output = scene.run(&format!("cd \"$( {} )\" && cat {PEERS_FILE}", suggested[0]));
+        assert!(output.contains(INDEX) && output.contains("delete that folder"), "{output}");
         scene.assert_changes("git diff HEAD", 1, ALL);
     });
 }

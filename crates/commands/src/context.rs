@@ -66,12 +66,15 @@ impl From<String> for Shown {
 pub struct Printed {
     /// The output, with its last line end.
     pub bytes: Vec<u8>,
+    /// What goes to the standard error, so that the output can be used by a program.
+    pub remarks: String,
     /// The command found something wrong, or could do only a part of its job.
     pub failed: bool,
 }
 
 impl From<Shown> for Printed {
     fn from(shown: Shown) -> Printed {
-        Printed { bytes: format!("{}\n", shown.text.trim_end()).into(), failed: shown.failed }
+        let bytes = format!("{}\n", shown.text.trim_end()).into();
+        Printed { bytes, remarks: String::new(), failed: shown.failed }
     }
 }

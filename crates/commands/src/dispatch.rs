@@ -16,13 +16,17 @@ use crate::{
 pub fn run_in_shell(context: &Context, verb: ShellVerb) -> Result<Printed> {
     let shown = match verb {
         ShellVerb::Diff(request) => {
-            return Ok(Printed { bytes: diff::run(context, &request)?, failed: false });
+            return Ok(Printed {
+                bytes: diff::run(context, &request)?,
+                remarks: String::new(),
+                failed: false,
+            });
         }
         ShellVerb::Common(verb) => run_common(context, verb),
         ShellVerb::Commit(request) => commit::run(context, &request),
         ShellVerb::Revert { paths } => revert::run(context, &paths),
         ShellVerb::Sync { reference } => sync::run(context, reference.as_deref()),
-        ShellVerb::Worktree { temporary: true, .. } => temporary_copy::run(context),
+        ShellVerb::Worktree { temporary: true, .. } => return temporary_copy::run(context),
         ShellVerb::Worktree { name, .. } => worktree::run(context, name.as_deref()),
         ShellVerb::Serve { .. } => bail!(CommandError::NotForChats("serve")),
         ShellVerb::CodexHook { .. } => bail!(CommandError::NotForChats("codex-hook")),

@@ -11,11 +11,12 @@ use checkout::Checkout;
 use decision::commands::worktree::{self, WorktreeError};
 use pathnorm::FileKey;
 
-use crate::context::{Context, Shown};
+use crate::context::{Context, Printed, Shown};
 use crate::ignored_files;
 use crate::paths::Selection;
 
-pub fn run(context: &Context) -> Result<Shown> {
+/// The output is the path alone, for `cd "$(collision-guard worktree --temporary)"`.
+pub fn run(context: &Context) -> Result<Printed> {
     let git = context.recorder.git(&Selection::of(context, &[])?.root);
     let Some(head) = git.resolve("HEAD")? else { bail!(WorktreeError::NothingToCopy) };
     let folder = tempfile::Builder::new().prefix("collision-guard-").tempdir()?;
@@ -24,7 +25,7 @@ pub fn run(context: &Context) -> Result<Shown> {
         + &ignored_files::copy_included(&git, folder.path());
 
     let folder = FileKey::of(&folder.keep()).with_forward_slashes();
-    Ok(Shown::from(format!("{}\n{folder}", worktree::explain_copy(&remarks))))
+    Ok(Printed { remarks: worktree::explain_copy(&remarks), ..Shown::from(folder).into() })
 }
 
 /// Returns what there is to say about that. Each sentence starts with a line end.

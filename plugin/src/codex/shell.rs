@@ -53,9 +53,9 @@ pub fn ensure_git_is_writable(verb: &ShellVerb, viewpoint: &Viewpoint) -> Result
 pub fn respell(outcome: Result<Printed>) -> Result<Printed> {
     let spelling = super::spelling();
     match outcome {
-        Ok(Printed { bytes, failed }) => {
-            let text = spelling.respell(&String::from_utf8_lossy(&bytes));
-            Ok(Printed { bytes: text.into_bytes(), failed })
+        Ok(printed) => {
+            let text = spelling.respell(&String::from_utf8_lossy(&printed.bytes));
+            Ok(Printed { bytes: text.into_bytes(), ..printed })
         }
         Err(cause) => Err(anyhow::Error::msg(spelling.respell(&cause.to_string()))),
     }

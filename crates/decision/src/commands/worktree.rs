@@ -123,11 +123,11 @@ pub fn explain_made(branch: &str, moved: &[String], remarks: &str, folder: &str)
     )
 }
 
-/// What `worktree --temporary` says before the path. Each of the `remarks` starts with a line end.
+/// What `worktree --temporary` says beside the path. Each of the `remarks` starts with a line end.
 pub fn explain_copy(remarks: &str) -> String {
     format!(
         "Made a copy of HEAD, with nobody's uncommitted changes.{remarks}\n\
-         Run the test in this folder, and then delete the folder:"
+         Run the test in the folder that this command prints, and then delete that folder.\n"
     )
 }
 
