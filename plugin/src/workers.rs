@@ -267,6 +267,10 @@ impl CallWorker<'_> {
             Ending::Edited(statement) => {
                 recorder::record_end(&recorder, &call, CallEnd::Edited(statement.as_ref()))
             }
+            Ending::Patched(stated) => {
+                let by_file = stated.iter().map(|(path, it)| (FileKey::of(path), it.clone()));
+                recorder::record_end(&recorder, &call, CallEnd::Patched(&by_file.collect()))
+            }
             Ending::Ran(output) => recorder::record_end(&recorder, &call, CallEnd::Ran(output)),
         };
         or_report(ended.result, request, &mut reply.messages);

@@ -24,8 +24,12 @@ fn printed_command(text: &str, verb: &str) -> String {
     command.unwrap_or_else(|| panic!("no `{verb}` in:\n{text}")).to_owned()
 }
 
+fn untrusted_codex(world: &World) -> Codex<'_> {
+    Codex::new(world).with_installed(&[&*MARKETPLACE])
+}
+
 fn trusted_codex(world: &World) -> Codex<'_> {
-    Codex::install(world, &*MARKETPLACE).with_trusted_hooks()
+    untrusted_codex(world).with_trusted_hooks()
 }
 
 #[test]
@@ -53,7 +57,7 @@ fn claude_code_and_codex_guard_each_others_work() {
 #[test]
 fn a_stale_write_is_merged_back_and_a_killed_chat_is_closed_at_once() {
     let world = World::new(PINNED);
-    let codex = trusted_codex(&world);
+    let codex = trusted_codex(&world).with_plain_tools();
     let mut peer = codex.exec(PEER_NAME);
     let mut you = codex.exec(YOUR_NAME);
     // Codex runs this command as a patch, and does not report the command's own end.
@@ -76,6 +80,26 @@ fn a_stale_write_is_merged_back_and_a_killed_chat_is_closed_at_once() {
 }
 
 #[test]
+fn a_patch_gets_its_own_lines_and_not_those_typed_while_it_waits_for_approval() {
+    let world = World::new(PINNED);
+    let typing = "echo 'typed();' >> index.js";
+    let codex = untrusted_codex(&world).approving_everything(typing).with_trusted_hooks();
+    let mut you = codex.exec(YOUR_NAME);
+    // A file outside the checkout makes the patch wait for approval.
+    let port = "@@\n-app.listen(3000);\n+app.listen(8080);";
+    you.model.patch(&format!("{ADD_LOGIN}\n{port}\n*** Add File: ../notes.txt\n+note"));
+    let told = you.model.shell(&format!("{GUARD} who index.js"));
+    assert_has(&told, "): lines 3, 11\n  no known chat: line 12\n");
+
+    // Codex does not report the end of a patch that does not fit.
+    you.model.patch("*** Update File: app.js\n@@\n-no such line");
+    you.model.shell("echo 'start();' >> app.js");
+    you.model.patch("*** Update File: app.js\n*** Move to: main.js\n@@\n start();\n+stop();");
+    let told = you.model.shell(&format!("{GUARD} who main.js"));
+    assert!(told.contains("): lines 2-3") && !told.contains("no known chat"), "{told}");
+}
+
+#[test]
 fn a_running_subagents_work_is_guarded_from_its_parent() {
     let world = World::new(PINNED);
     let codex = trusted_codex(&world);
@@ -90,7 +114,7 @@ fn a_running_subagents_work_is_guarded_from_its_parent() {
 #[test]
 fn doctor_finds_out_whether_the_hooks_are_trusted() {
     let world = World::new(PINNED);
-    let codex = Codex::install(&world, &*MARKETPLACE);
+    let codex = untrusted_codex(&world);
     let doctor = format!("{GUARD} doctor");
     assert_has(&codex.exec(PEER_NAME).model.shell(&doctor), "Type /hooks in Codex");
 
@@ -101,7 +125,7 @@ fn doctor_finds_out_whether_the_hooks_are_trusted() {
 #[test]
 fn under_the_daemon_a_chat_commits_and_the_person_sees_the_news_and_lifts_a_refusal() {
     let world = World::new(PINNED);
-    let codex = Codex::install(&world, &*MARKETPLACE).approving_everything().with_trusted_hooks();
+    let codex = untrusted_codex(&world).approving_everything("").with_trusted_hooks();
     let daemon = codex.daemon();
     let mut peer = codex.chat(PEER_NAME);
     let mut you = codex.chat(YOUR_NAME);

@@ -118,7 +118,15 @@ fn with_cargo_install_from_a_git_url() {
 fn in_codex_from_a_git_url() {
     let world = World::new(PINNED);
     let url = publish_at_git_url(&world, &build_marketplace(&world));
-    let codex = rig::Codex::install(&world, url).with_trusted_hooks();
+    // As in the real repository, the default branch holds no marketplace.
+    let in_repository = |args: &[&str]| {
+        World::run(world.command("git").current_dir(world.home().join("published.git")).args(args))
+    };
+    in_repository(&["fetch", world.checkout().to_str().unwrap(), "main:main"]);
+    in_repository(&["symbolic-ref", "HEAD", "refs/heads/main"]);
+
+    let source = [url, "--ref", "release"];
+    let codex = rig::Codex::new(&world).with_installed(&source).with_trusted_hooks();
     let mut peer = codex.exec("Refactor the login flow");
     peer.model.patch("*** Update File: index.js\n@@\n-// login\n+login();");
     let told = codex.exec("Tidy up").model.shell("git checkout .");

@@ -43,7 +43,8 @@ pub fn run(context: &Context, path: &Path) -> Result<String> {
 /// The changes in `file`, which git lists as changed.
 fn find_holdings(recorder: &Recorder, root: &FileKey, file: &FileKey) -> Result<Holdings> {
     let mut holdings = Holdings::new();
-    if let Some(view) = &recorder::with_record(recorder, file)?.lines {
+    let lines = recorder::with_record(recorder, file)?.lines;
+    if let Some(view) = &lines {
         for change in view.history.changes(&view.head, &view.now) {
             let holding = holdings.entry(chat_of(view.author(change.author))).or_default();
             if change.added.is_empty() {
@@ -59,7 +60,10 @@ fn find_holdings(recorder: &Recorder, root: &FileKey, file: &FileKey) -> Result<
     let path = file.path().to_owned();
     let uncommitted = Reached { path, older: Layer::Head, newer: Layer::Worktree };
     for holder in recorder::holders(recorder, root, &[uncommitted])? {
-        holdings.entry(chat_of(holder.author.as_ref())).or_default();
+        // To git, the committed lines of a moved file are new. They are nobody's, and no change.
+        if holder.author.is_some() || lines.is_none() {
+            holdings.entry(chat_of(holder.author.as_ref())).or_default();
+        }
     }
     if holdings.is_empty() {
         holdings.insert(None, Holding::default());

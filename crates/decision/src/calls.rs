@@ -65,10 +65,10 @@ pub fn should_wait(kind: Kind, waited: Duration, earlier: EarlierCall) -> bool {
 
 /// Whether a patch that has not reported its end has failed, given that a new call is starting.
 ///
-/// A patch takes no time, so its actor's next call shows that it is over. Only calls that start
-/// together may run side by side.
-pub fn patch_has_failed(age: Duration, new_call_is_by_its_actor: bool) -> bool {
-    new_call_is_by_its_actor && age >= Kind::Edit.longest_wait()
+/// A patch takes no time, so its actor's next call shows that it is over. Unless the host runs it
+/// alone, calls that start together with it may run beside it.
+pub fn patch_has_failed(age: Duration, runs_alone: bool, new_call_is_by_its_actor: bool) -> bool {
+    new_call_is_by_its_actor && (runs_alone || age >= Kind::Edit.longest_wait())
 }
 
 #[cfg(test)]
@@ -79,9 +79,10 @@ mod tests {
 
     #[test]
     fn a_patch_is_given_up_at_a_later_call_of_its_own_actor() {
-        assert!(patch_has_failed(Duration::from_secs(1), true));
-        assert!(!patch_has_failed(Duration::from_millis(5), true));
-        assert!(!patch_has_failed(MINUTE, false));
+        assert!(patch_has_failed(Duration::from_secs(1), false, true));
+        assert!(patch_has_failed(Duration::from_millis(5), true, true));
+        assert!(!patch_has_failed(Duration::from_millis(5), false, true));
+        assert!(!patch_has_failed(MINUTE, true, false));
     }
 
     #[test]

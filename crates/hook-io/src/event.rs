@@ -1,5 +1,7 @@
 //! What happens in a chat, in terms that fit any host.
 
+use std::path::PathBuf;
+
 use shell::Dialect;
 use terms::{Actor, AgentId, CallId, ChatId, Statement};
 
@@ -211,6 +213,8 @@ pub enum Ending {
     ChangedNothing,
     /// An edit succeeded, and may have stated its effect.
     Edited(Option<Statement>),
+    /// A patch was applied, with this effect on each file that it has not deleted.
+    Patched(Vec<(PathBuf, Statement)>),
     /// A command ran, and this is the start of its output.
     Ran(String),
 }

@@ -61,7 +61,8 @@ pub(crate) fn suspects(state: &State, change: &Change) -> Suspects {
         if !counts || began_later || is_discounted || change.not_by == Some(&call.id) {
             continue;
         }
-        if call.is_edit {
+        let is_edit = states_effect_on(call, file);
+        if is_edit {
             edits_under_way.push(call.id.clone());
         }
         if let Some(timing) = timing_for(call, change.snapshot, is_ending) {
@@ -70,7 +71,7 @@ pub(crate) fn suspects(state: &State, change: &Change) -> Suspects {
                 actor: call.actor.clone(),
                 evidence,
                 timing,
-                is_edit: call.is_edit,
+                is_edit,
                 start_is_known: start_is_known(call, file, change.last_record),
                 also_brings_lines: call.scope_around(file).is_some_and(|scope| scope.brings_lines),
             });
@@ -89,6 +90,12 @@ pub(crate) fn suspects(state: &State, change: &Change) -> Suspects {
     });
     let has_writer = candidates.iter().any(|candidate| candidate.evidence == Evidence::Writes);
     Suspects { maker, has_writer, edits_under_way }
+}
+
+/// Whether `call` will say what it made of `file`. Of a file that a patch deletes, there is nothing
+/// to say, so that is recorded as if a command had deleted it.
+pub(crate) fn states_effect_on(call: &Call, file: &FileKey) -> bool {
+    call.is_edit && call.target(file).is_some_and(|target| target.touch != Touch::Delete)
 }
 
 /// `call`, as the maker of a version of `file`.

@@ -1,6 +1,6 @@
 //! Records what a call did to the files that it named.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use decision::author::PROMPTLY;
@@ -9,7 +9,7 @@ use ledger::{Answer, Basis, Call, Event, Kind, Outcome, Record, Stamp, Target, T
 use pathnorm::FileKey;
 use terms::{Actor, Statement};
 
-use crate::attribution::{delay_of_change, maker_for};
+use crate::attribution::{delay_of_change, maker_for, states_effect_on};
 use crate::batch::Batch;
 use crate::files::{self, Snapshot};
 use crate::merge::{Rewrite, merge_for};
@@ -25,6 +25,8 @@ use crate::{clock, git_history, moves, uncopied_edit};
 pub enum CallEnd<'a> {
     /// An editing call succeeded, and may have stated its effect.
     Edited(Option<&'a Statement>),
+    /// A patch was applied, and has stated its effect on these of its files.
+    Patched(&'a BTreeMap<FileKey, Statement>),
     /// A command ran, with this output. Even if it failed, it may have changed files.
     Ran(&'a str),
     /// Its end was never reported, so only the disk can tell what it did.
@@ -52,7 +54,7 @@ pub fn record_end(recorder: &Recorder, call: &Call, mut end: CallEnd) -> Ended {
         }
     };
     if matches!(end, CallEnd::Unreported) && call.is_edit && wrote_promptly(call) {
-        end = CallEnd::Edited(None);
+        end = CallEnd::Patched(const { &BTreeMap::new() });
     }
     let has_changed = |target: &&Target| match end {
         CallEnd::Edited(_) => true,
@@ -125,6 +127,12 @@ fn checkouts_to_survey(call: &Call, changed: &[&Target]) -> BTreeSet<FileKey> {
 fn record_target(batch: &mut Batch, call: &Call, target: &Target, end: CallEnd) -> Result<()> {
     let recorder = batch.recorder;
     let file = &target.file;
+    let end = match end {
+        CallEnd::Patched(stated) if states_effect_on(call, file) => {
+            CallEnd::Edited(stated.get(file))
+        }
+        other => other,
+    };
     let occasion = match end {
         CallEnd::Edited(statement) => Occasion::EditEnded(call, statement),
         _ => Occasion::CommandsEnded(std::slice::from_ref(call)),

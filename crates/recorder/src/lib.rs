@@ -43,6 +43,7 @@ mod exchange;
 mod git_history;
 mod hand_over;
 mod holders;
+mod hunks;
 mod line_view;
 mod losses;
 mod merge;

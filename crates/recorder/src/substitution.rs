@@ -8,6 +8,8 @@ use std::borrow::Cow;
 
 use terms::Statement;
 
+use crate::hunks;
+
 /// `content` after the edit, or `None` if the edit does not fit it.
 pub fn apply_statement(statement: &Statement, content: &[u8]) -> Option<Vec<u8>> {
     match statement {
@@ -15,6 +17,7 @@ pub fn apply_statement(statement: &Statement, content: &[u8]) -> Option<Vec<u8>>
         Statement::Substitution { old, new, everywhere } => {
             substitute(content, old, new, *everywhere)
         }
+        Statement::Patch(hunks) => hunks::apply(hunks, content),
     }
 }
 
@@ -28,6 +31,7 @@ pub(crate) fn explains(statement: &Statement, before: &[u8], after: &[u8]) -> bo
                 || (new.is_empty()
                     && is_after(substitute(before, &format!("{old}\n"), "", *everywhere)))
         }
+        Statement::Patch(hunks) => is_after(hunks::apply(hunks, before)),
     }
 }
 
@@ -43,6 +47,7 @@ pub(crate) fn is_visible(statement: &Statement, before: &[u8], after: &[u8]) -> 
                 || (old_text_went && old.contains(new.as_str()))
                 || are_its_lines_there(statement, before, after)
         }
+        Statement::Patch(_) => are_its_lines_there(statement, before, after),
     }
 }
 

@@ -10,5 +10,5 @@ mod time;
 
 pub use characters::is_unprintable;
 pub use ids::{Actor, AgentId, CallId, ChatId};
-pub use statement::Statement;
+pub use statement::{Hunk, HunkLine, Statement};
 pub use time::{DAY, DiskTime, HOUR, MINUTE, Time};

@@ -202,7 +202,7 @@ impl Claiming<'_> {
         let call = Call {
             id: self.call.id.clone(),
             actor: self.call.actor.clone(),
-            is_edit: matches!(self.call.action, Action::Edit { .. }),
+            is_edit: kind_of(self.call) == calls::Kind::Edit,
             at: clock::now(),
             started: clock::disk_now(),
             ended: None,

@@ -8,8 +8,8 @@ use anyhow::Result;
 use decision::calls::patch_has_failed;
 use hook_io::codex::{self, Happening, Hook};
 use hook_io::{CallResult, ChatInfo, Directive, Ending, Event, EventKind, Reply};
-use ledger::{Call, Process, Record, State};
-use recorder::clock;
+use ledger::{Call, Process, Record, State, Target};
+use recorder::{clock, files};
 use terms::{AgentId, CallId};
 
 use crate::enrolment::Enrolment;
@@ -77,13 +77,12 @@ fn answer(guard: &Guard, workers: &Workers, hook: Hook) {
             starting_call = Some(call.id.clone());
             let now = clock::now();
             close_calls(guard, workers, &chat, |earlier| {
-                codex::is_patch(&earlier.id)
-                    && patch_has_failed(now.distance(earlier.at), earlier.actor == call.actor)
+                let (age, runs_alone) = (now.distance(earlier.at), codex::runs_alone(&earlier.id));
+                earlier.is_edit && patch_has_failed(age, runs_alone, earlier.actor == call.actor)
             });
             // The patch is judged and recorded by itself, so the command around it changes nothing.
             if let Some(id) = replaced_call {
-                let result = CallResult { id, ending: Ending::ChangedNothing };
-                workers.queue(Job { chat: chat.clone(), task: Task::RecordEndQuietly(result) });
+                close_as_harmless(workers, &chat, id);
             }
         }
         EventKind::Prompt { text, open_calls, .. } => {
@@ -199,11 +198,21 @@ fn close_calls(guard: &Guard, workers: &Workers, chat: &ChatInfo, is_over: impl 
     let as_of = clock::disk_now();
     let calls = or_report(guard.store.ledger.read(|state| calls_of(state, chat)));
     let (over, open): (Vec<Call>, Vec<Call>) = calls.into_iter().partition(is_over);
+    // By the time that a worker looks, the next call may have changed a failed patch's files.
+    let is_unchanged = |target: &Target| files::stamp(target.file.path()) == target.stamp;
+    for call in over.iter().filter(|call| call.is_edit && call.targets.iter().all(is_unchanged)) {
+        close_as_harmless(workers, chat, call.id.clone());
+    }
     if !over.is_empty() {
         let open_calls = open.into_iter().map(|call| call.id).collect();
         let task = Task::CatchUp { open_calls, as_of, save_work_in: None };
         workers.queue(Job { chat: chat.clone(), task });
     }
+}
+
+fn close_as_harmless(workers: &Workers, chat: &ChatInfo, id: CallId) {
+    let result = CallResult { id, ending: Ending::ChangedNothing };
+    workers.queue(Job { chat: chat.clone(), task: Task::RecordEndQuietly(result) });
 }
 
 /// The calls of `chat` whose end is not recorded.

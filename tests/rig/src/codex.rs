@@ -24,23 +24,48 @@ use crate::world::World;
 /// The version of Codex that the tests run.
 pub const PINNED_CODEX: &str = "0.177.4";
 
-/// Codex in one world, with the plugin installed.
+const CODE_MODEL: &str = "gpt-6.3-astra";
+const PLAIN_MODEL: &str = "gpt-5.5";
+
+/// How a model calls tools.
+#[derive(Clone, Copy)]
+enum Tools {
+    /// From JavaScript, which Codex calls code mode.
+    InCode,
+    Plain,
+}
+
+/// Codex in one world.
 pub struct Codex<'w> {
     world: &'w World,
     program: PathBuf,
     /// The requests that no chat has taken yet, the oldest first.
     inbox: Watched<Vec<Request>>,
+    tools: Tools,
 }
 
 impl<'w> Codex<'w> {
-    /// Installs the plugin as a user does, from a marketplace's folder or git URL.
-    pub fn install(world: &'w World, marketplace: impl AsRef<OsStr>) -> Self {
+    /// Codex with no plugin yet.
+    pub fn new(world: &'w World) -> Self {
         let program = npm::codex(PINNED_CODEX).unwrap_or_else(|error| panic!("{error:#}"));
-        let codex = Codex { world, program, inbox: Watched::new(Vec::new()) };
+        let codex = Codex { world, program, inbox: Watched::new(Vec::new()), tools: Tools::InCode };
         codex.write_config(&codex.listen());
-        World::run(codex.command().args(["plugin", "marketplace", "add"]).arg(marketplace));
-        World::run(codex.command().args(["plugin", "add", "collision-guard@collision-guard"]));
         codex
+    }
+
+    /// Installs the plugin as a user does. `source` is what follows `marketplace add`.
+    pub fn with_installed(self, source: &[impl AsRef<OsStr>]) -> Self {
+        World::run(self.command().args(["plugin", "marketplace", "add"]).args(source));
+        World::run(self.command().args(["plugin", "add", "collision-guard@collision-guard"]));
+        self
+    }
+
+    /// Changes to a model that calls each tool by itself. An interactive chat would offer to change
+    /// back, so this is for [`Codex::exec`].
+    pub fn with_plain_tools(self) -> Self {
+        let config = self.world.read(self.config_file());
+        self.world.write(self.config_file(), config.replace(CODE_MODEL, PLAIN_MODEL));
+        Codex { tools: Tools::Plain, ..self }
     }
 
     /// Starts the model's server, and returns its URL.
@@ -63,7 +88,7 @@ impl<'w> Codex<'w> {
         let checkout = json!(self.world.checkout());
         let config = format!(
             r#"
-model = "gpt-6.3-astra"
+model = "{CODE_MODEL}"
 model_provider = "scripted"
 sandbox_mode = "workspace-write"
 chatgpt_base_url = "{url}"
@@ -91,12 +116,21 @@ trust_level = "trusted"
 
     /// Adds a hook that approves each request to leave the sandbox. The dialog for that drops the
     /// keys that come too early, and does not show when it is ready.
-    pub fn approving_everything(self) -> Self {
+    /// `meanwhile` is a shell command for what the person does before they approve.
+    pub fn approving_everything(self, meanwhile: &str) -> Self {
         let approval =
             json!({ "hookEventName": "PermissionRequest", "decision": { "behavior": "allow" } });
-        let command = format!("echo '{}'", json!({ "hookSpecificOutput": approval }));
-        let hook = json!({ "hooks": [{ "type": "command", "command": command }] });
-        let file = json!({ "hooks": { "PermissionRequest": [hook] } });
+        let command = format!("{meanwhile}\necho '{}'", json!({ "hookSpecificOutput": approval }));
+        self.with_own_hooks(&["PermissionRequest"], &command)
+    }
+
+    /// Makes the person's own hooks run `command` at each of these events, and do nothing else.
+    pub fn with_own_hooks(self, events: &[&str], command: &str) -> Self {
+        let mut file = json!({ "hooks": {} });
+        for event in events {
+            file["hooks"][event] =
+                json!([{ "hooks": [{ "type": "command", "command": command }] }]);
+        }
         self.world.write(self.world.home().join(".codex/hooks.json"), file.to_string());
         self
     }
@@ -172,6 +206,7 @@ trust_level = "trusted"
             inbox: self.inbox.clone(),
             screen,
             prompt: prompt.to_owned(),
+            tools: self.tools,
             current_request: None,
         };
         CodexChat { terminal: terminal.expect("Codex starts"), model }
@@ -220,6 +255,7 @@ pub struct CodexModel {
     inbox: Watched<Vec<Request>>,
     screen: Screen,
     prompt: String,
+    tools: Tools,
     current_request: Option<Request>,
 }
 
@@ -228,29 +264,45 @@ impl CodexModel {
     #[track_caller]
     pub fn patch(&mut self, lines: &str) -> String {
         let patch = json!(format!("*** Begin Patch\n{lines}\n*** End Patch\n"));
-        self.start_script(&format!("text(await tools.apply_patch({patch}))"));
+        match self.tools {
+            Tools::InCode => self.start_script(&format!("text(await tools.apply_patch({patch}))")),
+            Tools::Plain => self.start(
+                json!({ "type": "custom_tool_call", "name": "apply_patch", "input": patch }),
+            ),
+        }
         self.news()
     }
 
     /// Runs a shell command in the sandbox, and returns all that the model is told.
     #[track_caller]
     pub fn shell(&mut self, command: &str) -> String {
-        let arguments = json!({ "cmd": command, "login": false, "yield_time_ms": 30_000 });
-        self.start_script(&format!("text((await tools.exec_command({arguments})).output)"));
-        self.news()
+        self.run(json!({ "cmd": command }))
     }
 
     /// The same outside the sandbox, which needs [`Codex::approving_everything`].
     #[track_caller]
     pub fn shell_outside_sandbox(&mut self, command: &str) -> String {
-        let arguments = json!({
+        self.run(json!({
             "cmd": command,
-            "login": false,
-            "yield_time_ms": 30_000,
             "sandbox_permissions": "require_escalated",
             "justification": "It writes to .git",
-        });
-        self.start_script(&format!("text((await tools.exec_command({arguments})).output)"));
+        }))
+    }
+
+    #[track_caller]
+    fn run(&mut self, mut arguments: Value) -> String {
+        arguments["login"] = json!(false);
+        arguments["yield_time_ms"] = json!(30_000);
+        match self.tools {
+            Tools::InCode => {
+                self.start_script(&format!("text((await tools.exec_command({arguments})).output)"))
+            }
+            Tools::Plain => self.start(json!({
+                "type": "function_call",
+                "name": "exec_command",
+                "arguments": arguments.to_string(),
+            })),
+        }
         self.news()
     }
 
@@ -275,6 +327,7 @@ impl CodexModel {
             inbox: self.inbox.clone(),
             screen: self.screen.clone(),
             prompt: task.to_owned(),
+            tools: self.tools,
             current_request: None,
         }
     }

@@ -13,6 +13,9 @@ use crate::event::{Action, CallResult, CallStart, ChatInfo, Ending, EventKind, H
 const PATCH_TOOL: &str = "apply_patch";
 const SHELL_TOOL: &str = "Bash";
 
+/// Stands for the tool in the id of a patch that the model wrote as a shell command.
+const PATCH_IN_SHELL: &str = "apply_patch_in_shell";
+
 /// A session id begins with the time, so only its end tells two chats of one minute apart.
 const CHAT_ID_CHARS: usize = 12;
 
@@ -100,8 +103,8 @@ impl Hook {
     }
 }
 
-/// Whether `call` applies a patch. Codex does not report the end of one that fails.
-pub fn is_patch(call: &CallId) -> bool {
+/// Whether Codex runs no other call of the same chat or subagent beside `call`.
+pub fn runs_alone(call: &CallId) -> bool {
     call.as_str().split(':').nth(1) == Some(PATCH_TOOL)
 }
 
@@ -115,7 +118,9 @@ fn call_id(chat: &ChatId, tool: &str, codex_id: &str) -> CallId {
 
 impl Input {
     fn happening(&self, chat: &ChatId) -> Happening {
-        let id = call_id(chat, &self.tool_name, &self.tool_use_id);
+        let is_patch_in_shell = self.tool_name == PATCH_TOOL && self.parent_tool_use_id.is_some();
+        let tool = if is_patch_in_shell { PATCH_IN_SHELL } else { &self.tool_name };
+        let id = call_id(chat, tool, &self.tool_use_id);
         let kind = match self.hook_event_name.as_str() {
             "PreToolUse" => EventKind::CallStarting(Box::new(CallStart {
                 id,
@@ -124,11 +129,7 @@ impl Input {
                 action: self.action(),
                 answer: None,
             })),
-            "PostToolUse" => {
-                let output = self.tool_response.as_str().unwrap_or_default();
-                let ending = Ending::Ran(output.chars().take(MOST_OUTPUT_CHARS).collect());
-                EventKind::CallEnded(CallResult { id, ending })
-            }
+            "PostToolUse" => EventKind::CallEnded(CallResult { id, ending: self.ending() }),
             // A subagent's prompt was written by a model, so it must never count as the person's.
             "UserPromptSubmit" if self.agent_id.is_none() => self.prompt(),
             "SessionEnd" if self.agent_id.is_none() => {
@@ -152,6 +153,15 @@ impl Input {
             },
             _ => Action::Other,
         }
+    }
+
+    fn ending(&self) -> Ending {
+        if self.tool_name == PATCH_TOOL {
+            let patch = self.tool_input["command"].as_str().unwrap_or_default();
+            return Ending::Patched(patch::statements(patch, Path::new(&self.cwd)));
+        }
+        let output = self.tool_response.as_str().unwrap_or_default();
+        Ending::Ran(output.chars().take(MOST_OUTPUT_CHARS).collect())
     }
 
     fn prompt(&self) -> EventKind {

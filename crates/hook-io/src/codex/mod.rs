@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use shell::Dialect;
 
-pub use hooks::{Happening, Hook, is_patch};
+pub use hooks::{Happening, Hook, runs_alone};
 pub use output::output;
 
 use crate::event::ShellIdentity;

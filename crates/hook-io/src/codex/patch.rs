@@ -1,4 +1,4 @@
-//! Finds the files that a patch in Codex's own format writes.
+//! Reads a patch in Codex's own format.
 //!
 //! ```text
 //! *** Begin Patch
@@ -13,41 +13,104 @@
 //! *** End Patch
 //! ```
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use shell::{How, Write};
+use terms::{Hunk, HunkLine, Statement};
+
+/// The part of a patch that is about one file. Codex rejects a patch that has two for the same.
+enum Section {
+    /// This also replaces a file that is there.
+    Add {
+        path: PathBuf,
+        text: String,
+    },
+    Delete {
+        path: PathBuf,
+    },
+    Update {
+        path: PathBuf,
+        new_path: Option<PathBuf>,
+        hunks: Vec<Hunk>,
+    },
+}
 
 /// The writes of `patch`, in order, when it is applied in `folder`.
 pub(super) fn writes(patch: &str, folder: &Path) -> Vec<Write> {
-    let write = |path: &str, how| Write { path: folder.join(path.trim()), how, text: None };
-    let mut writes: Vec<Write> = Vec::new();
-    for line in patch.lines() {
-        // Codex lets a header be indented. But in an update, that is a line of context.
-        let is_in_update =
-            writes.last().is_some_and(|last| matches!(last.how, How::Modify | How::MoveFrom(_)));
-        let header = if is_in_update { line } else { line.trim_start() };
+    let write = |path, how| Write { path, how, text: None };
+    let mut writes = Vec::new();
+    for section in sections(patch, folder) {
+        match section {
+            Section::Add { path, text } => {
+                writes.push(Write { path, how: How::Replace, text: Some(text) });
+            }
+            Section::Delete { path } => writes.push(write(path, How::Delete)),
+            Section::Update { path, new_path: None, .. } => writes.push(write(path, How::Modify)),
+            Section::Update { path, new_path: Some(new_path), .. } => {
+                writes.push(write(path.clone(), How::Delete));
+                writes.push(write(new_path, How::MoveFrom(path)));
+            }
+        }
+    }
+    writes
+}
 
-        if let Some(path) = header.strip_prefix("*** Add File: ") {
-            // This also replaces a file that is there.
-            writes.push(Write { text: Some(String::new()), ..write(path, How::Replace) });
-        } else if let Some(path) = header.strip_prefix("*** Delete File: ") {
-            writes.push(write(path, How::Delete));
-        } else if let Some(path) = header.strip_prefix("*** Update File: ") {
-            writes.push(write(path, How::Modify));
-        } else if let Some(path) = header.strip_prefix("*** Move to: ")
-            && let Some(source) = writes.last_mut()
-        {
-            source.how = How::Delete;
-            let how = How::MoveFrom(source.path.clone());
-            writes.push(write(path, how));
-        } else if let Some(added) = line.strip_prefix('+')
-            && let Some(Write { text: Some(text), .. }) = writes.last_mut()
+/// The effect of `patch` on each file that it does not delete. A moved file goes by its new path.
+pub(super) fn statements(patch: &str, folder: &Path) -> Vec<(PathBuf, Statement)> {
+    let as_statement = |section| match section {
+        Section::Add { path, text } => Some((path, Statement::WholeFile(text))),
+        Section::Delete { .. } => None,
+        Section::Update { path, new_path, hunks } => {
+            Some((new_path.unwrap_or(path), Statement::Patch(hunks)))
+        }
+    };
+    sections(patch, folder).into_iter().filter_map(as_statement).collect()
+}
+
+fn sections(patch: &str, folder: &Path) -> Vec<Section> {
+    let mut sections = Vec::new();
+    for line in patch.trim_end().lines() {
+        // Codex lets a header be indented. But in an update, that is a line of context.
+        let is_in_update = matches!(sections.last(), Some(Section::Update { .. }));
+        let header = if is_in_update { line } else { line.trim_start() };
+        let path_after = |start: &str| Some(folder.join(header.strip_prefix(start)?.trim()));
+
+        if let Some(path) = path_after("*** Add File: ") {
+            sections.push(Section::Add { path, text: String::new() });
+        } else if let Some(path) = path_after("*** Delete File: ") {
+            sections.push(Section::Delete { path });
+        } else if let Some(path) = path_after("*** Update File: ") {
+            sections.push(Section::Update { path, new_path: None, hunks: Vec::new() });
+        } else if let Some(Section::Update { new_path, hunks, .. }) = sections.last_mut() {
+            match path_after("*** Move to: ") {
+                Some(path) => *new_path = Some(path),
+                None => add_to_hunks(hunks, line),
+            }
+        } else if let Some(Section::Add { text, .. }) = sections.last_mut()
+            && let Some(added) = line.strip_prefix('+')
         {
             text.push_str(added);
             text.push('\n');
         }
     }
-    writes
+    sections
+}
+
+fn add_to_hunks(hunks: &mut Vec<Hunk>, line: &str) {
+    if let Some(rest) = line.trim_end().strip_prefix("@@") {
+        let heading = rest.strip_prefix(' ').map(str::to_owned);
+        return hunks.push(Hunk { heading, ..Hunk::default() });
+    }
+    // The first hunk need not begin with `@@`.
+    if hunks.is_empty() && !line.is_empty() {
+        hunks.push(Hunk::default());
+    }
+    let Some(hunk) = hunks.last_mut() else { return };
+    if line.trim_end() == "*** End of File" {
+        hunk.is_at_end = true;
+    } else if !hunk.is_at_end {
+        hunk.lines.extend(HunkLine::parse(line));
+    }
 }
 
 #[cfg(test)]
@@ -84,5 +147,18 @@ mod tests {
             let patch = format!("*** Begin Patch\n{body}*** End Patch\n");
             assert_eq!(writes(&patch, Path::new("/r")), expected, "{body}");
         }
+    }
+
+    #[test]
+    fn a_moved_files_hunks_are_stated_under_its_new_path() {
+        let patch = "*** Begin Patch\n*** Delete File: gone\n*** Update File: a\n*** Move to: b\n\
+                     -é\n\n@@ fn two\n+two\n three\n*** End of File\n*** End Patch\n";
+        let first = vec![HunkLine::Removed("é".into()), HunkLine::Kept(String::new())];
+        let second = vec![HunkLine::Added("two".into()), HunkLine::Kept("three".into())];
+        let hunks = vec![
+            Hunk { heading: None, lines: first, is_at_end: false },
+            Hunk { heading: Some("fn two".into()), lines: second, is_at_end: true },
+        ];
+        assert_eq!(statements(patch, Path::new("/r")), [("/r/b".into(), Statement::Patch(hunks))]);
     }
 }
