@@ -4,67 +4,64 @@
 //! to `<scratch>/bin/git.exe`, it runs Linux's `git` with the same arguments.
 //!
 //! Wine can start a Linux program, but can neither wait for it nor connect a pipe to it. So the
-//! input, the output and the exit code all pass through files in a temporary folder. Input
-//! and output are passed on as they come, because the guard talks to `git cat-file --batch`.
+//! bridge starts Linux's bash, which connects back to it on the loopback address: once for the
+//! command and its exit code, and once for each of the three streams. Input and output are passed
+//! on as they come, because the guard talks to `git cat-file --batch`.
 //!
 //! Paths are translated both ways. Wine's drive `Z:` is Linux's root, so `Z:\tmp\a` goes in as
 //! `/tmp/a`. In the output, paths under `<scratch>` get their drive back, as in `Z:/tmp/a`, which
 //! is how Git for Windows prints them.
 
 #![expect(clippy::disallowed_methods, reason = "the bridge's job is to run a program")]
+// For a console program, Wine would start a second process each time, to hold its console.
+#![windows_subsystem = "windows"]
 
-use std::fs::{self, File};
 use std::io::{self, Read, Write};
+use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
 use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
-use std::time::Duration;
 use std::{env, thread};
 
-const POLL_INTERVAL: Duration = Duration::from_millis(2);
+/// What Linux's bash runs, with the bridge's port as `$1`.
+const LINUX_SIDE: &str = r#"
+    bridge=/dev/tcp/127.0.0.1/$1
+    exec 3<>$bridge <$bridge >$bridge 2>$bridge
+    read -rd '' command <&3
+    (eval "$command") 3>&-
+    echo $? >&3
+"#;
 
 fn main() -> io::Result<ExitCode> {
     let this_exe = env::current_exe()?;
     let program = this_exe.file_stem().expect("a program has a name").to_string_lossy();
     let scratch = this_exe.ancestors().nth(2).expect("this lies in <scratch>/bin");
-    let exchange_folder = tempfile::tempdir_in(scratch)?;
-    let exchange = exchange_folder.path();
 
-    let mut input = File::create(exchange.join("input"))?;
-    let end_of_input = exchange.join("end-of-input");
-    thread::spawn(move || {
-        io::copy(&mut io::stdin(), &mut input)?;
-        fs::write(end_of_input, "")
-    });
-    fs::write(exchange.join("output"), "")?;
-    let mut output = File::open(exchange.join("output"))?;
-    fs::write(exchange.join("script"), shell_script(&program, scratch, exchange)?)?;
-    Command::new(r"Z:\bin\sh")
-        .arg(to_linux_paths(&exchange.join("script").to_string_lossy()))
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
+    Command::new(r"Z:\bin\bash")
+        .args(["--norc", "-c", LINUX_SIDE, "bridge", &listener.local_addr()?.port().to_string()])
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(Stdio::null())
         .spawn()?;
-    loop {
-        let has_ended = exchange.join("code").exists();
-        let mut printed = Vec::new();
-        output.read_to_end(&mut printed)?;
-        io::stdout().write_all(&with_drive_letters(&printed, scratch))?;
-        io::stdout().flush()?;
-        if has_ended {
-            break;
-        }
-        thread::sleep(POLL_INTERVAL);
-    }
+    let accept = || listener.accept().map(|(connection, _)| connection);
+    let (mut control, mut input, output, errors) = (accept()?, accept()?, accept()?, accept()?);
+    write!(control, "{}\0", shell_command(&program, scratch)?)?;
 
-    io::stderr().write_all(&fs::read(exchange.join("errors"))?)?;
-    let code = fs::read_to_string(exchange.join("code"))?;
-    let code: u8 = code.trim().parse().map_err(io::Error::other)?;
+    input.set_nodelay(true)?;
+    thread::spawn(move || {
+        io::copy(&mut io::stdin(), &mut input)?;
+        input.shutdown(Shutdown::Write)
+    });
+    thread::scope(|scope| {
+        scope.spawn(|| pass_on(errors, io::stderr(), scratch));
+        pass_on(output, io::stdout(), scratch)
+    })?;
+    let code: u8 = io::read_to_string(control)?.trim().parse().map_err(io::Error::other)?;
     Ok(ExitCode::from(code))
 }
 
-/// A script that runs `program` with this process's folder, environment and arguments. It reads
-/// `input` in the `exchange` folder, and writes `output`, `errors` and lastly `code` there.
-fn shell_script(program: &str, scratch: &Path, exchange: &Path) -> io::Result<String> {
+/// A command that runs `program` with this process's folder, environment and arguments.
+fn shell_command(program: &str, scratch: &Path) -> io::Result<String> {
     let mut words = Vec::new();
     for (name, value) in env::vars() {
         // Windows keeps each drive's current folder in a variable with a name such as `=Z:`.
@@ -74,23 +71,27 @@ fn shell_script(program: &str, scratch: &Path, exchange: &Path) -> io::Result<St
     }
     words.push(format!("PATH={}/bin:/usr/local/bin:/usr/bin:/bin", scratch.display()));
     words.push(program.to_owned());
+    if program == "bash" {
+        // With a socket for its input, bash would take itself for a remote shell and read `.bashrc`.
+        words.push("--norc".to_owned());
+    }
     words.extend(env::args().skip(1));
     let words: Vec<String> = words.iter().map(|word| to_shell_word(word)).collect();
+    let folder = to_shell_word(&env::current_dir()?.to_string_lossy());
+    Ok(format!("cd {folder} && exec /usr/bin/env -i {}", words.join(" ")))
+}
 
-    // Each `cat` goes on from where the last one stopped. A bridge that was killed never ends its input,
-    // so the loop also ends once nothing has come for a while.
-    let follow_input = "idle=0; while [ $idle -lt 1000 ] && [ -e input ] && [ ! -e code ]; do \
-        [ -e end-of-input ] && exec cat; \
-        cat | tee piece; \
-        if [ -s piece ]; then idle=0; else idle=$((idle + 1)); sleep 0.01; fi; done";
-    // The exit code is renamed into place, so that it is never read half written.
-    Ok(format!(
-        "cd {}; ({follow_input}) <input | \
-         {{ (cd {} && env -i {}) >>output 2>errors; echo $? >partial; mv partial code; }}",
-        to_shell_word(&exchange.to_string_lossy()),
-        to_shell_word(&env::current_dir()?.to_string_lossy()),
-        words.join(" "),
-    ))
+/// Copies what the program prints, until it ends.
+fn pass_on(mut from: TcpStream, mut to: impl Write, scratch: &Path) -> io::Result<()> {
+    let mut buffer = vec![0; 1 << 16];
+    loop {
+        let length = from.read(&mut buffer)?;
+        if length == 0 {
+            return Ok(());
+        }
+        to.write_all(&with_drive_letters(&buffer[..length], scratch))?;
+        to.flush()?;
+    }
 }
 
 /// Puts `Z:` before each path under `scratch`. Bytes that are not UTF-8 pass through unchanged.
