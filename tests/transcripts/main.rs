@@ -1,18 +1,12 @@
 //! Hook transcripts: each test is a story of several chats and the real binary. Read its snapshot.
 
-/// A test whose transcript is a snapshot, in a new repository with the chats `a` and `b` open.
+/// A `case!` whose transcript is a snapshot.
 macro_rules! story {
     ($(#[$attribute:meta])* $name:ident, |$story:ident, $a:ident, $b:ident| $body:block) => {
-        #[test]
-        $(#[$attribute])*
-        #[allow(unused_mut, unused_variables)]
-        fn $name() {
-            let $story = &story::Story::default();
-            let mut $a = $story.chat("a", "Refactor the login flow");
-            let mut $b = $story.chat("b", "Fix the typos");
+        crate::verbs::case!($(#[$attribute])* $name, |$story, $a, $b| {
             $body
             insta::assert_snapshot!(stringify!($name), $story.transcript(), "");
-        }
+        });
     };
 }
 

@@ -13,7 +13,7 @@ pub fn share_a_file(story: &Story, a: &mut Chat, b: &mut Chat) {
     story.person("sed -i s/ten/TEN/ index.js");
 }
 
-/// Like `story!`, for a test that states what it expects and has no snapshot.
+/// A test in a new repository, with the chats `a` and `b` open.
 macro_rules! case {
     ($(#[$attribute:meta])* $name:ident, |$story:ident, $a:ident, $b:ident| $body:block) => {
         #[test]
