@@ -17,7 +17,7 @@
 #![windows_subsystem = "windows"]
 
 use std::io::{self, Read, Write};
-use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
+use std::net::{Ipv4Addr, Shutdown, TcpListener};
 use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 use std::{env, thread};
@@ -44,17 +44,18 @@ fn main() -> io::Result<ExitCode> {
         .stderr(Stdio::null())
         .spawn()?;
     let accept = || listener.accept().map(|(connection, _)| connection);
-    let (mut control, mut input, output, errors) = (accept()?, accept()?, accept()?, accept()?);
+    let (mut control, input, output, errors) = (accept()?, accept()?, accept()?, accept()?);
     write!(control, "{}\0", shell_command(&program, scratch)?)?;
 
     input.set_nodelay(true)?;
     thread::spawn(move || {
-        io::copy(&mut io::stdin(), &mut input)?;
+        pass_on(io::stdin(), &input, to_linux_paths)?;
         input.shutdown(Shutdown::Write)
     });
+    let to_windows_paths = |text: &str| with_drive_letters(text, scratch);
     thread::scope(|scope| {
-        scope.spawn(|| pass_on(errors, io::stderr(), scratch));
-        pass_on(output, io::stdout(), scratch)
+        scope.spawn(|| pass_on(errors, io::stderr(), to_windows_paths));
+        pass_on(output, io::stdout(), to_windows_paths)
     })?;
     let code: u8 = io::read_to_string(control)?.trim().parse().map_err(io::Error::other)?;
     Ok(ExitCode::from(code))
@@ -81,30 +82,33 @@ fn shell_command(program: &str, scratch: &Path) -> io::Result<String> {
     Ok(format!("cd {folder} && exec /usr/bin/env -i {}", words.join(" ")))
 }
 
-/// Copies what the program prints, until it ends.
-fn pass_on(mut from: TcpStream, mut to: impl Write, scratch: &Path) -> io::Result<()> {
+/// Copies a stream until it ends, and translates its text. Other bytes pass through unchanged.
+fn pass_on(
+    mut from: impl Read,
+    mut to: impl Write,
+    translate: impl Fn(&str) -> String,
+) -> io::Result<()> {
     let mut buffer = vec![0; 1 << 16];
     loop {
         let length = from.read(&mut buffer)?;
         if length == 0 {
             return Ok(());
         }
-        to.write_all(&with_drive_letters(&buffer[..length], scratch))?;
+        let mut translated = Vec::new();
+        for chunk in buffer[..length].utf8_chunks() {
+            translated.extend(translate(chunk.valid()).bytes());
+            translated.extend(chunk.invalid());
+        }
+        to.write_all(&translated)?;
         to.flush()?;
     }
 }
 
-/// Puts `Z:` before each path under `scratch`. Bytes that are not UTF-8 pass through unchanged.
-fn with_drive_letters(output: &[u8], scratch: &Path) -> Vec<u8> {
+/// Puts `Z:` before each path under `scratch`.
+fn with_drive_letters(text: &str, scratch: &Path) -> String {
     let scratch = to_linux_paths(&scratch.to_string_lossy());
-    let mut translated = Vec::new();
-    for chunk in output.utf8_chunks() {
-        let text = chunk.valid().replace(&scratch, &format!("Z:{scratch}"));
-        // Some paths had their drive already.
-        translated.extend(text.replace("Z:Z:", "Z:").bytes());
-        translated.extend(chunk.invalid());
-    }
-    translated
+    // Some paths have their drive already.
+    text.replace(&scratch, &format!("Z:{scratch}")).replace("Z:Z:", "Z:")
 }
 
 /// Rewrites the paths on drive `Z:` in `text` as Linux spells them.
@@ -112,7 +116,8 @@ fn to_linux_paths(text: &str) -> String {
     let mut text = text.to_owned();
     // In text with no Windows path, a backslash means something else and has to stay.
     if text.contains(r"Z:\") {
-        text = text.replace('\\', "/");
+        // In a path that is quoted for git, a backslash is written in octal.
+        text = text.replace(r"\134", "/").replace('\\', "/");
     }
     text.replace("//?/Z:/", "/").replace("Z:/", "/")
 }
