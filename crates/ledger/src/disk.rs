@@ -102,7 +102,8 @@ pub fn move_into_place(draft: tempfile::TempPath, path: &Path) -> io::Result<()>
     renamed
 }
 
-/// Where Windows cannot rename over an open file, as on FAT or under Wine, it can rename that file.
+/// Windows renames over an open file only on some disks, such as NTFS. On others, such as FAT, and
+/// under Wine, it can still rename that file away. For an instant there is then no file at `path`.
 fn replace_in_two_steps(draft: &Path, path: &Path) -> io::Result<()> {
     let set_aside = draft.with_added_extension("old");
     fs::rename(path, &set_aside)?;
