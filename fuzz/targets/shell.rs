@@ -16,6 +16,10 @@ impl Files for Disk {
         Some(!path.ends_with("f"))
     }
 
+    fn is_link(&self, path: &Path) -> bool {
+        path.ends_with("l")
+    }
+
     fn list(&self, _: &Path) -> Vec<String> {
         vec!["d".into(), "f".into()]
     }

@@ -46,3 +46,20 @@ story!(claude_codes_own_folders_are_ignored, |story, a, b| {
     a.write("~/.claude/CLAUDE.md", "rule\n");
     b.will("Cancel").write("~/.claude/CLAUDE.md", "other rule\n");
 });
+
+crate::verbs::case!(
+    #[cfg(unix)]
+    replacing_a_link_changes_the_link_and_not_what_it_leads_to,
+    |story, a, b| {
+        story.run(
+            "mkdir new; ln -s src folder; ln -s index.js file; git add -A; git commit -qm Links",
+        );
+        b.edit("index.js", "one", "ONE");
+        b.edit("src/index.js", "one", "ONE");
+        let outcome = a.sh("ln -sfn new folder; ln -sf src/util.js file");
+        assert!(outcome.asked.is_empty() && outcome.notes.is_empty(), "{}", story.transcript());
+        a.sh("collision-guard revert .");
+        let links = story.run("readlink folder file").output;
+        assert_eq!(links, "src\nindex.js\n", "{}", story.transcript());
+    }
+);

@@ -23,6 +23,8 @@ pub struct Start<'a> {
 pub trait Files {
     /// Whether `path` is a folder, or `None` if nothing is there.
     fn is_dir(&self, path: &Path) -> Option<bool>;
+    /// Whether `path` itself is a symlink.
+    fn is_link(&self, path: &Path) -> bool;
     /// The names in `folder`, or no names if it cannot be read.
     fn list(&self, folder: &Path) -> Vec<String>;
     /// The content of a small text file, such as a patch or a script.

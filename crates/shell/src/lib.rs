@@ -8,7 +8,7 @@
 //! The crate knows nothing about chats, or about what git's commands mean. It sees the disk only
 //! through [`Files`].
 //!
-//! Each module uses only those that are listed after it:
+//! Each module uses only those that are listed after it, except that bash can start PowerShell:
 //!
 //! | Module | Job |
 //! | --- | --- |

@@ -14,6 +14,10 @@ impl shell::Files for Disk {
         Some(path.metadata().ok()?.is_dir())
     }
 
+    fn is_link(&self, path: &Path) -> bool {
+        path.is_symlink()
+    }
+
     fn read(&self, file: &Path) -> Option<String> {
         let metadata = file.metadata().ok()?;
         if !metadata.is_file() || metadata.len() > MAX_FILE_BYTES {

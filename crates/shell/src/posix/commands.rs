@@ -2,6 +2,7 @@
 //! or any other program.
 
 use super::Walker;
+use super::launchers::SHELLS;
 use crate::effect::Word;
 use crate::programs::wrappers::{self, Assignment};
 use crate::programs::{self, Reading};
@@ -27,6 +28,9 @@ impl Walker<'_, '_> {
             return Outcome::default();
         }
         let name = programs::name_of(program);
+        if let Some(outcome) = self.run_new_script(&name, words, input) {
+            return outcome;
+        }
         match self.read_program(&name, args, input) {
             Reading::Complete(outcome) => return outcome,
             Reading::Incomplete => {}
@@ -44,7 +48,9 @@ impl Walker<'_, '_> {
         }
         match name {
             "eval" => self.run_eval(args, input),
-            "bash" | "sh" | "zsh" | "dash" | "ksh" => self.run_nested_shell(args, input),
+            _ if SHELLS.contains(&name) => self.run_nested_shell(args, input),
+            "pwsh" | "powershell" | "cmd" => self.run_windows_shell(args),
+            "trap" => self.set_trap(args),
             "xargs" => self.run_xargs(args, input),
             "find" => self.run_find(args),
             _ => programs::read(self.state, name, args, input),

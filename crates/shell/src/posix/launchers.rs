@@ -1,17 +1,21 @@
-//! Programs that start other commands: wrappers such as `sudo`, nested shells, `eval`, `xargs` and
-//! `find -exec`.
+//! Programs that start other commands: wrappers such as `sudo`, nested shells, `eval`, `trap`,
+//! `xargs` and `find -exec`.
 
 use std::mem;
 
 use super::Walker;
 use crate::effect::Word;
 use crate::options::Options;
+use crate::powershell;
 use crate::programs::Reading;
 use crate::programs::find::Find;
 use crate::programs::wrappers::Wrapped;
 use crate::programs::writers::delete_all_but_folders;
 use crate::programs::xargs::{self, Plan};
-use crate::state::Audience;
+use crate::state::{Audience, Outcome};
+
+/// The shells whose code the walker can follow.
+pub(super) const SHELLS: &[&str] = &["bash", "sh", "zsh", "dash", "ksh"];
 
 impl Walker<'_, '_> {
     pub(super) fn run_wrapped(&mut self, wrapped: Wrapped, input: Option<&str>) -> Reading {
@@ -38,7 +42,63 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// Reads the code of `bash -c CODE` and of `bash <<END`. A script file is only a script.
+    /// Keeps the code of `trap CODE SIGNAL` for [`Walker::run_traps`].
+    pub(super) fn set_trap(&mut self, args: &[Word]) -> Reading {
+        match &Options::parse_leading(args, &[]).operands[..] {
+            [Word::Known(code), _, ..] if code != "-" => self.traps.push(code.clone()),
+            [Word::One | Word::Unknown, ..] => return Reading::Incomplete,
+            _ => {}
+        }
+        Reading::complete()
+    }
+
+    /// Each trap is taken to run when its shell ends, whatever its signal.
+    pub(super) fn run_traps(&mut self) {
+        for code in mem::take(&mut self.traps) {
+            self.in_branch(|walker| walker.nested(|walker| walker.walk_text(&code, None)));
+        }
+    }
+
+    /// Reads the code of `pwsh -Command CODE`, and of `cmd /c CODE`, which is much like it.
+    ///
+    /// Both stay scripts, since the first runs the user's profile and the second is read roughly.
+    pub(super) fn run_windows_shell(&mut self, args: &[Word]) -> Reading {
+        // Git Bash would take `/c` for a path, so there it is typed as `//c`.
+        let starts_code = |arg: &Word| {
+            let text = arg.known().unwrap_or_default().to_lowercase();
+            matches!(text.as_str(), "-command" | "-c" | "/c" | "//c")
+        };
+        let Some(code) = args.splitn(2, starts_code).nth(1).and_then(Word::join) else {
+            return Reading::UnknownProgram;
+        };
+        self.in_subshell(|walker| {
+            powershell::read_line(walker.state, &code);
+            Outcome::default()
+        });
+        Reading::Incomplete
+    }
+
+    /// Reads a shell script that this very line has written, when `bash FILE` or `./FILE` runs it.
+    ///
+    /// Any other file is only a script. Taking each branch of a project's scripts to run would refuse
+    /// much that does no harm.
+    pub(super) fn run_new_script(
+        &mut self,
+        name: &str,
+        words: &[Word],
+        input: Option<&str>,
+    ) -> Option<Outcome> {
+        let is_given_to_shell = SHELLS.contains(&name);
+        let (file, args) = words[usize::from(is_given_to_shell)..].split_first()?;
+        let code = self.state.disk.text_written_to(&self.state.path_of(file)?)?.to_owned();
+        let is_run_by_path = file.known()?.contains('/') && names_a_shell(code.lines().next()?);
+        if !is_given_to_shell && !is_run_by_path {
+            return None;
+        }
+        Some(self.nested(|walker| walker.walk_in_new_shell(&code, args, input)))
+    }
+
+    /// Reads the code of `bash -c CODE` and of `bash <<END`.
     pub(super) fn run_nested_shell(&mut self, args: &[Word], input: Option<&str>) -> Reading {
         let options = Options::parse_leading(args, &["o", "O"]);
         let only_checks_syntax = options.has(&["n"]);
@@ -51,16 +111,18 @@ impl Walker<'_, '_> {
             };
             // The first word after the code is `$0`.
             let args = rest.get(1..).unwrap_or_default();
-            return self.walk_in_new_shell(code, args, input);
+            return Reading::Complete(self.walk_in_new_shell(code, args, input));
         }
         let runs_its_input = options.operands.is_empty() || options.has(&["s"]);
         match input {
-            Some(code) if runs_its_input => self.walk_in_new_shell(code, &options.operands, None),
+            Some(code) if runs_its_input => {
+                Reading::Complete(self.walk_in_new_shell(code, &options.operands, None))
+            }
             _ => Reading::Incomplete,
         }
     }
 
-    fn walk_in_new_shell(&mut self, code: &str, args: &[Word], input: Option<&str>) -> Reading {
+    fn walk_in_new_shell(&mut self, code: &str, args: &[Word], input: Option<&str>) -> Outcome {
         let definitions = self.definitions.take();
         let outcome = self.in_subshell(|walker| {
             walker.state.scope.arguments = args.to_vec();
@@ -68,7 +130,7 @@ impl Walker<'_, '_> {
         });
         self.definitions = definitions;
         // The walk goes on past an `exit`, so the last command may not be the one that counts.
-        Reading::printing(outcome.output)
+        Outcome::printing(outcome.output)
     }
 
     pub(super) fn run_xargs(&mut self, args: &[Word], input: Option<&str>) -> Reading {
@@ -126,6 +188,11 @@ impl Walker<'_, '_> {
     fn run_as_child(&mut self, words: &[Word]) {
         self.in_subshell(|walker| walker.nested(|walker| walker.run_program(words, None)));
     }
+}
+
+/// Whether `first_line` is one like `#!/usr/bin/env bash`.
+fn names_a_shell(first_line: &str) -> bool {
+    first_line.starts_with("#!") && first_line.split([' ', '/']).any(|word| SHELLS.contains(&word))
 }
 
 /// What `find` prints for `files`, if all of them are known.

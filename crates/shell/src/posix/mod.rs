@@ -35,7 +35,9 @@ use crate::state::{Audience, Outcome, State, Status};
 
 /// Records the effects of a whole command line.
 pub fn read_line(state: &mut State, line: &str, definitions: &Definitions) {
-    Walker::new(state, Some(definitions)).walk_text(line, None);
+    let mut walker = Walker::new(state, Some(definitions));
+    walker.walk_text(line, None);
+    walker.run_traps();
 }
 
 /// Records the effects of one program that something other than bash or zsh starts.
@@ -56,6 +58,8 @@ struct Walker<'w, 'a> {
     functions: BTreeMap<String, String>,
     /// The variables that the running function has declared `local`.
     local_names: Vec<String>,
+    /// The code that `trap` has left for the present shell to run later.
+    traps: Vec<String>,
 }
 
 impl<'w, 'a> Walker<'w, 'a> {
@@ -67,6 +71,7 @@ impl<'w, 'a> Walker<'w, 'a> {
             aliases_in_use: Vec::new(),
             functions: BTreeMap::new(),
             local_names: Vec::new(),
+            traps: Vec::new(),
         }
     }
 
@@ -98,7 +103,10 @@ impl<'w, 'a> Walker<'w, 'a> {
         let Some(outer) = self.state.copy_scope() else {
             return Outcome::default();
         };
+        let outer_traps = mem::take(&mut self.traps);
         let outcome = walk(self);
+        self.run_traps();
+        self.traps = outer_traps;
         self.state.scope = outer;
         outcome
     }

@@ -4,6 +4,7 @@
 //! effects. No write says what the new text is, because the encoding and the line ends that
 //! PowerShell writes depend on its version and on the system.
 
+use super::listing::child_items;
 use super::parameters::{Parameters, Signature, Value};
 use super::paths::{literal_path, paths, paths_of_new_items};
 use super::variables;
@@ -41,6 +42,11 @@ const GET_CONTENT: Signature = Signature {
     with_value: &["literalpath", "encoding"],
     switches: &["raw"],
 };
+const GET_CHILD_ITEM: Signature = Signature {
+    positional: &["path", "filter"],
+    with_value: &["include"],
+    switches: &["recurse", "force", "file", "directory"],
+};
 const REMOVE_ITEM: Signature = Signature {
     positional: &["path"],
     with_value: &["literalpath"],
@@ -73,10 +79,15 @@ struct Cmdlet {
 ///
 /// `rm -rf d` is not one, as `Remove-Item` has no such parameter. Outside Windows it runs the
 /// program `rm`, and so the caller reads it as that.
-pub fn read(state: &mut State, name: &str, args: &[Value]) -> Option<Reading> {
+///
+/// `input` is the output of the command before it in the pipeline.
+pub fn read(state: &mut State, name: &str, args: &[Value], input: &[Word]) -> Option<Reading> {
     if let Some(cmdlet) = find(name)
-        && let Some(parameters) = Parameters::bind(args, cmdlet.signature)
+        && let Some(mut parameters) = Parameters::bind(args, cmdlet.signature)
     {
+        if takes_files_from_pipeline(name) {
+            parameters.set_path_if_missing(input);
+        }
         if parameters.has("whatif") {
             return Some(Reading::complete());
         }
@@ -86,6 +97,23 @@ pub fn read(state: &mut State, name: &str, args: &[Value]) -> Option<Reading> {
         return Some(Reading::complete());
     }
     None
+}
+
+/// Whether the cmdlet `name` acts on the files that come down the pipeline, if it is given no path.
+pub fn takes_files_from_pipeline(name: &str) -> bool {
+    let signatures = [&REMOVE_ITEM, &TRANSFER, &RENAME_ITEM];
+    find(name).is_some_and(|cmdlet| signatures.contains(&cmdlet.signature))
+}
+
+/// The paths that the command `name` passes down the pipeline, if it lists files and they are known.
+pub fn listed_files(state: &mut State, name: &str, args: &[Value]) -> Option<Vec<Word>> {
+    match name {
+        "get-childitem" | "gci" | "dir" | "ls" => {
+            child_items(state, &Parameters::bind(args, &GET_CHILD_ITEM)?)
+        }
+        "get-item" | "gi" => Some(paths(state, &Parameters::bind(args, &LOCATION)?)),
+        _ => None,
+    }
 }
 
 fn find(name: &str) -> Option<Cmdlet> {

@@ -7,6 +7,7 @@
 //! No condition is ever decided: each block is taken to run, once.
 
 mod cmdlets;
+mod listing;
 mod parameters;
 mod parser;
 mod paths;

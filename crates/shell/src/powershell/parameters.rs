@@ -22,6 +22,7 @@ pub struct Value {
 }
 
 /// The parameters of one cmdlet, in lower case. Those that the reader cannot follow are left out.
+#[derive(PartialEq)]
 pub struct Signature {
     /// These take a value, and need no name when they are given in this order.
     pub positional: &'static [&'static str],
@@ -63,6 +64,12 @@ impl Parameters {
             parameters.given.insert(name, arg.words.clone());
         }
         Some(parameters)
+    }
+
+    pub fn set_path_if_missing(&mut self, paths: &[Word]) {
+        if !self.is_taken("path") {
+            self.given.insert("path", paths.to_vec());
+        }
     }
 
     pub fn has(&self, name: &str) -> bool {

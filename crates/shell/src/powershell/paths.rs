@@ -10,7 +10,7 @@ use crate::state::State;
 
 /// The files that `-Path`, `-FilePath` or `-LiteralPath` names.
 ///
-/// With none of them, the files come down the pipeline, and are not known.
+/// With none of them, the files are not known.
 pub fn paths(state: &mut State, parameters: &Parameters) -> Vec<Word> {
     if let Some(literals) = parameters.values("literalpath") {
         return literals.iter().map(|path| literal_path(state, path)).collect();

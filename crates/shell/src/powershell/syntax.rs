@@ -92,11 +92,12 @@ impl Term {
 }
 
 impl Command {
+    /// Its first word in lower case, if that is plain text.
+    pub fn name(&self) -> Option<String> {
+        Some(self.arguments.first()?.terms.first()?.bare_text()?.to_lowercase())
+    }
+
     pub fn starts_with_keyword(&self) -> bool {
-        let first_term = self.arguments.first().and_then(|argument| argument.terms.first());
-        let Some(name) = first_term.and_then(Term::bare_text) else {
-            return false;
-        };
-        KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(name))
+        self.name().is_some_and(|name| KEYWORDS.contains(&name.as_str()))
     }
 }

@@ -40,7 +40,11 @@ fn walk_statement(state: &mut State, statement: &Statement, audience: Audience) 
         let is_output_taken = index + 1 < statement.pipeline.len()
             || statement.assignment.is_some()
             || command.redirects.iter().any(|redirect| redirect.takes_output);
-        let audience = if is_output_taken { Audience::Other } else { audience };
+        let audience = match statement.pipeline.get(index + 1).and_then(Command::name) {
+            Some(next) if cmdlets::takes_files_from_pipeline(&next) => Audience::Command,
+            _ if is_output_taken => Audience::Other,
+            _ => audience,
+        };
         let outer_audience = mem::replace(&mut state.audience, audience);
         output = walk_command(state, command, &output);
         state.audience = outer_audience;
@@ -83,6 +87,11 @@ fn walk_command(state: &mut State, command: &Command, input: &[Word]) -> Vec<Wor
     };
     if starts_program(command) {
         let program = first.words.first().unwrap_or(&Word::One);
+        if state.audience == Audience::Command
+            && let Some(files) = cmdlets::listed_files(state, &programs::name_of(program), args)
+        {
+            return files;
+        }
         run(state, program, args, input);
     } else if !first.is_bare && args.is_empty() {
         return first.words.clone();
@@ -116,7 +125,7 @@ fn run(state: &mut State, program: &Word, args: &[Value], input: &[Word]) {
         read_line(state, code);
         return;
     }
-    match cmdlets::read(state, &name, args) {
+    match cmdlets::read(state, &name, args, input) {
         Some(reading) if reading.is_complete() => {}
         Some(_) => {
             let words: Vec<Word> = args.iter().flat_map(|arg| arg.words.clone()).collect();

@@ -8,7 +8,7 @@ use crate::options::Options;
 const READERS: &[&str] = &[
     // Parts of the shell
     "[", "alias", "emulate", "exit", "hash", "help", "jobs", "print", "return", "setopt", "shopt",
-    "test", "trap", "type", "ulimit", "umask", "unalias", "unsetopt", "wait", "whence",
+    "test", "type", "ulimit", "umask", "unalias", "unsetopt", "wait", "whence",
     // Showing, searching and filtering text
     "base64", "bat", "batcat", "cmp", "column", "comm", "cut", "diff", "egrep", "expand", "fgrep",
     "fold", "grep", "head", "hexdump", "join", "jq", "less", "more", "od", "paste", "rev", "rg",

@@ -55,7 +55,11 @@ pub fn from_args(state: &mut State, kind: Kind, args: &[Word]) -> Reading {
         Kind::Copy | Kind::Move | Kind::Install => options.has(&["n", "no-clobber"]),
     };
     let existing = if keeps_existing { Existing::Kept } else { Existing::Overwritten };
-    let target_is_destination = options.has(&["T", "no-target-directory"]);
+    // `ln -n` replaces a link to a folder, and does not go into that folder. BSD calls it `-h`.
+    let replaces_link = kind == Kind::Link
+        && options.has(&["n", "h", "no-dereference"])
+        && state.path_of(target).is_some_and(|target| state.disk.is_link(&target));
+    let target_is_destination = replaces_link || options.has(&["T", "no-target-directory"]);
     Transfer { kind, sources, target, existing, target_is_destination }.record(state)
 }
 
@@ -102,7 +106,9 @@ impl Transfer<'_> {
             // `ln -f` may replace a link at the destination, where other writes go through it.
             (Kind::Link, _) if self.existing == Existing::Overwritten => {
                 state.record_write(to.clone(), How::Delete, None);
-                state.record_write(to, How::Replace, None);
+                if !state.disk.is_link(&to) {
+                    state.record_write(to, How::Replace, None);
+                }
                 return Reading::Incomplete;
             }
             (Kind::Copy, None) | (Kind::Install | Kind::Link, _) => {

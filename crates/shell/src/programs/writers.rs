@@ -1,5 +1,7 @@
 //! Programs that delete or write the files that their arguments name.
 
+use std::path::PathBuf;
+
 use super::reading::{Reading, write_each};
 use crate::effect::{How, Word};
 use crate::options::Options;
@@ -16,7 +18,8 @@ pub fn rm(state: &mut State, args: &[Word]) -> Reading {
 
 /// For a command that deletes no folder with something in it.
 pub fn delete_all_but_folders(state: &mut State, mut paths: Vec<Word>) -> Reading {
-    paths.retain(|path| !state.path_of(path).is_some_and(|path| state.disk.is_folder(&path)));
+    let is_folder = |path: PathBuf| state.disk.is_folder(&path) && !state.disk.is_link(&path);
+    paths.retain(|path| !state.path_of(path).is_some_and(is_folder));
     write_each(state, &paths, How::Delete, None)
 }
 

@@ -43,11 +43,21 @@ impl<'a> Disk<'a> {
         self.new_folders.contains(path) || self.before.is_dir(path) == Some(true)
     }
 
+    /// Whether `path` is a symlink before the line runs.
+    pub fn is_link(&self, path: &Path) -> bool {
+        self.before.is_link(path)
+    }
+
     pub fn text_of(&self, file: &Path) -> Option<String> {
         match self.written.get(file) {
             Some(text) => text.clone(),
             None => self.before.read(file),
         }
+    }
+
+    /// What the line itself has written to `file`, if it has and that is known.
+    pub fn text_written_to(&self, file: &Path) -> Option<&str> {
+        self.written.get(file)?.as_deref()
     }
 
     /// The names in `folder`, in no order. A name may come twice.

@@ -24,6 +24,8 @@ fn git_gets_its_variables_and_its_input() {
 fn git_is_found_behind_wrappers() {
     check(&[
         ("sudo -u x env -C d GIT_DIR=g timeout -k 1 5 nice -n 2 git a", "in d: GIT_DIR=g git a"),
+        ("env -S 'GIT_DIR=g git a' b; env -S'git c'", "GIT_DIR=g git a b; git c"),
+        ("env -S 'git \"a b\"'", "script"),
         ("time git a; ! git b &", "git a; git b"),
         ("ls | xargs git a", "git a ??"),
         ("echo a b | xargs -n1 git", "git a b"),
@@ -40,6 +42,39 @@ fn git_is_found_in_nested_code() {
         ("echo `git a` <(git b) ${x:-$(git c)}", "git a; git b; git c"),
         ("[[ $(git a) ]]; exit $(git b)", "git a; git b"),
         ("cat <<E\n$(git a)\nE", "git a"),
+    ]);
+}
+
+#[test]
+fn a_trap_runs_when_its_shell_ends() {
+    check(&[
+        ("trap 'git a' EXIT; git b", "git b; git a"),
+        ("(cd d; trap 'git a' INT TERM); git b", "in d: git a; git b"),
+        (r#"trap 'rm -r "$t"' EXIT; t=$(mktemp -d); trap - EXIT; trap '' INT; trap -p"#, ""),
+        (r#"trap "$code" EXIT"#, "script"),
+    ]);
+}
+
+#[test]
+fn the_code_for_a_windows_shell_is_read() {
+    check(&[
+        ("powershell.exe -NoProfile -Command 'cd d; git a'; git b", "in d: git a; script; git b"),
+        ("pwsh -c 'Remove-Item f'", "Delete f; script"),
+        (r#"cmd //c "git a && git b""#, "git a; git b; script"),
+        ("cmd /c git a $x", "git a ??; script"),
+        ("pwsh -File fix.ps1", "script"),
+    ]);
+}
+
+#[test]
+fn a_shell_script_is_read_if_the_line_has_written_it() {
+    let run = |code: &str, command: &str| format!("cat > $TMPDIR/s <<'E'\n{code}\nE\n{command}");
+    check(&[
+        (&run("cd d; git $1", "bash $TMPDIR/s a; git b"), "in d: git a; git b"),
+        (&run("#!/usr/bin/env bash\ngit $1", "$TMPDIR/s a"), "git a"),
+        (&run("#!/usr/bin/env python\ngit = 1", "$TMPDIR/s"), "script"),
+        (&run("git a", "sh -n $TMPDIR/s"), ""),
+        (&run("sh $TMPDIR/s", "sh $TMPDIR/s"), "past the limit; script"),
     ]);
 }
 

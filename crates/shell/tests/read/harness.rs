@@ -16,8 +16,9 @@ use std::path::Path;
 
 use shell::{Dialect, Effects, Files, GitCall, How, Script, Start, Step, Word, Write};
 
-/// Each file's path and content.
-const FILES: [(&str, &str); 8] = [
+/// Each file's path and content. `/h/link` is a symlink to a folder.
+const FILES: [(&str, &str); 9] = [
+    ("/h/link/a.rs", ""),
     ("/r/.git/HEAD", ""),
     ("/r/.hidden.rs", ""),
     ("/r/a.rs", ""),
@@ -34,6 +35,10 @@ impl Files for Disk {
     fn is_dir(&self, path: &Path) -> Option<bool> {
         let (file, _) = FILES.iter().find(|(file, _)| Path::new(file).starts_with(path))?;
         Some(Path::new(file) != path)
+    }
+
+    fn is_link(&self, path: &Path) -> bool {
+        path.ends_with("link")
     }
 
     fn list(&self, folder: &Path) -> Vec<String> {

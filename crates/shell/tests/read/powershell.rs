@@ -103,9 +103,27 @@ fn items_are_removed_copied_and_moved() {
 }
 
 #[test]
+fn items_come_down_the_pipeline() {
+    check(&[
+        ("gci d\\*.RS | Remove-Item", "Delete d/a.rs"),
+        ("Get-ChildItem d -File | del", "Delete d/a.rs; Delete d/b c.md"),
+        ("gci -Directory | ri -Recurse -Force", "Delete d; Delete e"),
+        ("gci a.rs -Recurse | ri", "Delete a.rs; Delete d/a.rs; Delete e/a.rs"),
+        ("ls -Recurse -Include *.md, *.py | rm", "Delete d/b c.md; Delete fix.py"),
+        ("dir d -Filter *.rs | Copy-Item -Destination e", "Replace e/a.rs"),
+        ("gi a.rs | Rename-Item -NewName b.rs", "Delete a.rs; Move a.rs to b.rs"),
+        ("'a.rs', 'd\\*.rs' | Remove-Item", "Delete a.rs; Delete d/a.rs"),
+        ("gci *.none | Remove-Item; gci d | Remove-Item -WhatIf", ""),
+        ("gc a.rs | % { $_ -replace 'a', 'b' } | Set-Content a.rs", "Replace a.rs"),
+    ]);
+}
+
+#[test]
 fn a_write_whose_files_are_not_known_is_a_script() {
     check(&[
-        ("Get-ChildItem | Remove-Item", "script"),
+        ("gci | where { $_.Length -eq 0 } | Remove-Item", "script"),
+        ("gci -Exclude *.rs | ri; gci $d | ri; gci -Include *.rs | ri", "script; script; script"),
+        ("gci *.rs | Rename-Item -NewName { $_.Name + '.old' }", "script"),
         ("Remove-Item $f; echo a > $g", "script; script"),
         ("Remove-Item d -Recurse -Include *.rs", "script"),
         ("$f = 'a.rs'; foreach ($f in 'b', 'c') { del $f }", "script"),

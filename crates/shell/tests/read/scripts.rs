@@ -9,6 +9,6 @@ fn a_script_names_the_files_in_its_arguments_and_its_code() {
         ("python3 - <<E\nPath(\"d/a.rs\").write_text('')\nE", "script d/a.rs"),
         ("python3.12 fix.py", "script fix.py d/b c.md"),
         ("./fix.py", "script d/b c.md"),
-        ("echo 'rm a.rs' > s; sh s", r#"Replace s "rm a.rs\n"; script a.rs"#),
+        ("echo 'edit a.rs' > s; ruby s", r#"Replace s "edit a.rs\n"; script a.rs"#),
     ]);
 }
