@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use rig::tool::{bash, write};
-use rig::{PINNED, World};
+use rig::tool::{bash, read, write};
+use rig::{Chat, PINNED, World};
 use serde_json::json;
 
 use crate::support::*;
@@ -37,6 +37,13 @@ fn without_its_binary_edits_run_and_the_person_is_told_once() {
     assert_eq!(screen.matches(WARNING).count(), 1);
 }
 
+/// The process id of the chat's `collision-guard serve`.
+#[cfg(unix)]
+fn child_of(world: &World, chat: &Chat) -> String {
+    let chat_pid = chat.pid().to_string();
+    World::run(world.command("pgrep").args(["-P", &chat_pid, "collision-guard"])).trim().to_owned()
+}
+
 /// Sends `signal` to a chat's `collision-guard serve`. The next call must still run, and the guard
 /// must be back in time to catch the collision after it.
 #[cfg(unix)]
@@ -45,9 +52,7 @@ fn check_recovery(signal: &str) {
     let _peer = start_peer(&world);
     let mut you = world.chat("Add a logout route");
     assert_runs_silently(&mut you, write("a.js", "a\n"));
-    let chat_pid = you.pid().to_string();
-    let child_pid = World::run(world.command("pgrep").args(["-P", &chat_pid, "collision-guard"]));
-    let child_pid = child_pid.trim();
+    let child_pid = &child_of(&world, &you);
     World::run(world.command("kill").args([signal, child_pid]));
 
     assert_runs_silently(&mut you, write("b.js", "b\n"));
@@ -71,6 +76,22 @@ fn a_stopped_child_does_not_hold_up_the_edit() {
 
 #[cfg(unix)]
 #[test]
+fn a_read_does_not_wait_for_a_stopped_child() {
+    let world = guarded_world();
+    let mut you = world.chat("Look around");
+    assert_runs_silently(&mut you, bash("collision-guard status > /dev/null"));
+    let child_pid = &child_of(&world, &you);
+    World::run(world.command("kill").args(["-STOP", child_pid]));
+    let told = you.call(read("app.js"));
+    you.finish();
+    let screen = you.screen();
+    World::run(world.command("kill").args(["-CONT", child_pid]));
+    // A call that waited would have given up, and said so.
+    assert!(!told.is_error && !screen.contains(WARNING), "{told:?}\n{screen}");
+}
+
+#[cfg(unix)]
+#[test]
 fn escape_refuses_the_edit_even_if_the_binary_is_gone_by_then() {
     let world = World::new(PINNED);
     let plugin = world.home().join("plugin");
@@ -82,9 +103,7 @@ fn escape_refuses_the_edit_even_if_the_binary_is_gone_by_then() {
     you.see(QUESTION);
 
     World::run(world.command("chmod").args(["-R", "a-x+X"]).arg(plugin.join("native")));
-    let chat_pid = you.pid().to_string();
-    let child_pid = World::run(world.command("pgrep").args(["-P", &chat_pid, "collision-guard"]));
-    World::run(world.command("kill").args(["-KILL", child_pid.trim()]));
+    World::run(world.command("kill").args(["-KILL", &child_of(&world, &you)]));
     you.press(rig::ESC);
     assert_refused(&mut you, &["The person cancelled"]);
     you.see(WARNING);

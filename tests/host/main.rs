@@ -17,6 +17,7 @@ mod lines;
 mod mcp;
 mod names;
 mod overlap;
+mod powershell;
 mod question;
 mod real_command;
 #[cfg(target_os = "linux")]

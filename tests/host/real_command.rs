@@ -105,3 +105,24 @@ fn wrappers_aliases_and_functions_do_not_hide_git() {
     }
     assert_runs_silently(&mut you, bash("wipe app.js"));
 }
+
+/// Claude Code lists the aliases only when the first command of any chat runs.
+#[test]
+fn what_an_alias_discards_in_the_very_first_command_can_be_restored() {
+    let world = guarded_world();
+    for startup_file in [".bashrc", ".zshrc"] {
+        world.write(world.home().join(startup_file), "alias grhh='git reset --hard'\n");
+    }
+    world.write("app.js", "typed();\n");
+    let _peer = start_peer(&world);
+    let mut you = world.headless("Tidy");
+    you.start(bash("grhh"));
+    assert_ran(&mut you, &["HEAD is now at"]);
+    assert_eq!(world.git(&["status", "--short"]), "");
+
+    for (file, line) in [("app.js", "typed();"), ("index.js", "login();")] {
+        you.start(bash(&format!("collision-guard restore {file}")));
+        assert_ran(&mut you, &["Restored"]);
+        assert!(world.read(file).contains(line));
+    }
+}

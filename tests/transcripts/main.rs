@@ -41,4 +41,6 @@ mod sync;
 mod unforeseen;
 mod verbs;
 mod who;
+#[cfg(windows)]
+mod windows;
 mod worktree;
