@@ -57,6 +57,9 @@ impl Enrolment<'_> {
         chat.process = self.host.process.clone();
         chat.host = self.host.name.map(str::to_owned);
         chat.lock.clone_from(&self.host.lock);
+        if let Some(terminals) = &self.host.terminals {
+            chat.terminals.clone_from(terminals);
+        }
         chat.ended = false;
         chat.is_working = self.chat.is_working.or(chat.is_working);
 

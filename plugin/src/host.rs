@@ -18,13 +18,22 @@ pub struct Host {
     pub name: Option<&'static str>,
     /// A file that it keeps locked while the chat is open.
     pub lock: Option<PathBuf>,
+    /// The locks of the terminals that may show the chat. `None` if they were not looked for.
+    pub terminals: Option<Vec<PathBuf>>,
     config_folder: PathBuf,
     name_in_team: OnceLock<Option<String>>,
 }
 
 impl Host {
     pub fn new(process: Process, config_folder: PathBuf) -> Host {
-        Host { process, name: None, lock: None, config_folder, name_in_team: OnceLock::new() }
+        Host {
+            process,
+            name: None,
+            lock: None,
+            terminals: None,
+            config_folder,
+            name_in_team: OnceLock::new(),
+        }
     }
 
     /// Makes this the Codex that runs `session`.

@@ -56,15 +56,9 @@ fn run(arguments: Shell) -> Result<ExitCode> {
         serve::run(&Guard::new(Process::find(pid))?);
         return Ok(ExitCode::SUCCESS);
     }
-    // On Windows no hook of Codex's starts this, and that binary has no room to spare.
-    if !cfg!(windows)
-        && let ShellVerb::CodexHook { pid } = verb
-    {
+    if let ShellVerb::CodexHook { pid } = verb {
         exit_on_any_panic();
-        match pid {
-            None => codex::relay()?,
-            Some(_) => codex::answer_and_record(Process::find(pid))?,
-        }
+        codex::run_hook(pid);
         return Ok(ExitCode::SUCCESS);
     }
     let guard = Guard::new(Process::default())?;

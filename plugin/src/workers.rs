@@ -9,7 +9,7 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread::Scope;
 use std::time::{Duration, Instant};
 
@@ -77,8 +77,14 @@ struct PendingReply {
 }
 
 impl PendingReply {
-    fn send(mut self, request: &Request, agent: Option<&AgentId>, send: fn(Reply)) {
-        let Some(id) = self.id else { return };
+    fn send(
+        mut self,
+        request: &Request,
+        agent: Option<&AgentId>,
+        shared: &Shared,
+        send: fn(Reply),
+    ) {
+        let Some(id) = self.id else { return shared.keep(self.messages) };
         let told = telling::tell(request, agent, |notice| notice.doer, &mut self.messages);
         or_report(told, request, &mut self.messages);
         send(Reply { id, messages: self.messages, ..Reply::default() });
@@ -149,7 +155,13 @@ impl Workers {
     }
 
     pub fn take_failure(&self) -> Option<String> {
-        self.shared.failure.lock().unwrap_or_else(PoisonError::into_inner).take()
+        self.shared.failure().take()
+    }
+
+    /// Lets the threads end. Once they have, the result gives a failure that no reply has taken.
+    pub fn close(self) -> impl FnOnce() -> Option<String> {
+        let Workers { shared, .. } = self;
+        move || shared.failure().take()
     }
 }
 
@@ -160,9 +172,19 @@ fn bytes_of(snapshots: &[Snapshot]) -> usize {
 impl Shared {
     fn keep_failure(&self, result: Result<()>, request: &Request) {
         let mut messages = Messages::default();
-        if or_report(result, request, &mut messages).is_none() {
-            *self.failure.lock().unwrap_or_else(PoisonError::into_inner) = messages.failure;
+        or_report(result, request, &mut messages);
+        self.keep(messages);
+    }
+
+    /// Keeps the failure among `messages`, which nobody waits for.
+    fn keep(&self, messages: Messages) {
+        if messages.failure.is_some() {
+            *self.failure() = messages.failure;
         }
+    }
+
+    fn failure(&self) -> MutexGuard<'_, Option<String>> {
+        self.failure.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -276,7 +298,7 @@ impl CallWorker<'_> {
         or_report(ended.result, request, &mut reply.messages);
         if ended.checkouts_to_survey.is_empty() {
             or_report(recorder::close_call(&recorder, &call), request, &mut reply.messages);
-            reply.send(request, call.actor.agent.as_ref(), self.send);
+            reply.send(request, call.actor.agent.as_ref(), &self.shared, self.send);
         } else {
             let cause = SurveyCause::CallEnded(Box::new(call), Some(reply));
             self.queue_survey(request, ended.checkouts_to_survey, cause);
@@ -379,7 +401,7 @@ impl SurveyWorker<'_> {
         if let SurveyCause::CallEnded(call, reply) = survey.cause {
             self.shared.keep_failure(recorder::close_call(&request.recorder(), &call), &request);
             if let Some(reply) = reply {
-                reply.send(&request, call.actor.agent.as_ref(), self.send);
+                reply.send(&request, call.actor.agent.as_ref(), &self.shared, self.send);
             }
         }
         // A survey at a prompt may be all that this chat ever writes.

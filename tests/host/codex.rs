@@ -123,6 +123,48 @@ fn doctor_finds_out_whether_the_hooks_are_trusted() {
 }
 
 #[test]
+fn under_the_daemon_a_chat_closes_with_its_terminal_unless_its_turn_goes_on() {
+    let world = World::new(PINNED);
+    let codex = trusted_codex(&world);
+    let _daemon = codex.daemon();
+    let mut busy = codex.chat("Start the app");
+    busy.model.patch("*** Add File: start.js\n+start();");
+    let mut peer = codex.chat(PEER_NAME);
+    peer.model.patch(ADD_LOGIN);
+    peer.finish();
+    let mut you = codex.chat(YOUR_NAME);
+
+    let error = "echo 'index.js:3 start.js:1 error'";
+    assert!(!you.model.shell(error).contains("Collision Guard"));
+    let told = you.model.shell(&format!("{error}; exit 1"));
+    assert_has(&told, &format!("{PEER_NAME}\", has uncommitted changes. That chat is idle."));
+    assert_has(&told, "the app\", has uncommitted changes. That chat is working.");
+
+    busy.kill();
+    let who = format!("{GUARD} who index.js");
+    assert_has(&you.model.shell(&who), "another open Codex chat");
+    peer.kill();
+    assert_has(&you.model.shell(&who), "a closed chat");
+    assert_has(&you.model.shell(&format!("{GUARD} who start.js")), "another open Codex chat");
+}
+
+#[test]
+fn a_failure_is_shown_once_even_if_it_comes_after_the_reply() {
+    let world = World::new(PINNED);
+    let codex = trusted_codex(&world);
+    // Versions are saved in the background, and this file is where their folder should be.
+    world.write(world.home().join(".claude/mods-data/collision-guard/v2/copies"), "");
+    let mut you = codex.chat(YOUR_NAME);
+    you.model.patch(ADD_LOGIN);
+    // A command of the guard waits for the recording.
+    you.model.shell(&format!("{GUARD} status"));
+    you.model.patch(ADD_LOGOUT);
+    you.model.shell(&format!("{GUARD} status"));
+    let screen = you.finish();
+    assert_eq!(screen.matches("Calls may run unchecked").count(), 1, "{screen}");
+}
+
+#[test]
 fn under_the_daemon_a_chat_commits_and_the_person_sees_the_news_and_lifts_a_refusal() {
     let world = World::new(PINNED);
     let codex = untrusted_codex(&world).approving_everything("").with_trusted_hooks();
@@ -145,8 +187,7 @@ fn under_the_daemon_a_chat_commits_and_the_person_sees_the_news_and_lifts_a_refu
     );
 
     assert_has(&you.model.shell("git checkout ."), ":guard allow");
-    you.model.say("It was refused.");
-    you.see("It was refused.");
+    you.finish();
     you.enter(":guard allow");
     you.see("may run once");
     you.enter("Try again");

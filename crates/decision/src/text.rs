@@ -177,6 +177,11 @@ pub fn failure(cause: &str, slash: &str) -> String {
     format!("Calls may run unchecked: {}. See /{slash} doctor.", plain(cause))
 }
 
+/// Whether the person is told of a failure that last happened so long ago, or never before.
+pub fn failure_is_news(since_last_time: Option<Duration>) -> bool {
+    since_last_time.is_none_or(|time| time > terms::HOUR)
+}
+
 /// The git command that does `action` to exactly these `paths`, which are quoted for the shell.
 pub fn git_with_paths(action: &str, paths: &str) -> String {
     // Git would take a name such as `[id].js` for a pattern, which may match a peer's file too.

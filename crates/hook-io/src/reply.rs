@@ -57,6 +57,15 @@ pub struct Messages {
     pub failure: Option<String>,
 }
 
+impl Messages {
+    /// Adds `more` after these. Of two failures the first stays.
+    pub fn add(&mut self, more: Messages) {
+        self.for_model.extend(more.for_model);
+        self.for_person.extend(more.for_person);
+        self.failure = self.failure.take().or(more.failure);
+    }
+}
+
 /// A question for the person.
 #[derive(Debug)]
 pub struct Dialog {

@@ -79,6 +79,10 @@ pub struct Chat {
     /// which several chats may share.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lock: Option<PathBuf>,
+    /// If its host keeps it after its terminal is closed, a file for each terminal that may be its
+    /// own. That terminal keeps it locked.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub terminals: Vec<PathBuf>,
     /// Its running subagents, if its host does not list them with each event.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub running_agents: Vec<AgentId>,
@@ -98,12 +102,20 @@ impl Chat {
             return false;
         }
         if let Some(is_locked) = self.lock.as_deref().and_then(is_locked) {
-            return is_locked;
+            return is_locked && !self.is_deserted();
         }
         match self.process.is_alive() {
             Some(is_alive) => is_alive,
             None => now.distance(self.at) <= 15 * MINUTE,
         }
+    }
+
+    /// Whether it has no turn under way, and no terminal from which to get another.
+    fn is_deserted(&self) -> bool {
+        let is_at_rest = self.is_working == Some(false) && self.running_agents.is_empty();
+        is_at_rest
+            && !self.terminals.is_empty()
+            && self.terminals.iter().all(|terminal| is_locked(terminal) != Some(true))
     }
 }
 

@@ -1,65 +1,95 @@
 //! Answers one of Codex's hooks, and then does the recording that it leads to.
 
-use std::io::{self, Read, Write};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::io::{self, Read};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 use anyhow::Result;
 use decision::calls::patch_has_failed;
-use hook_io::codex::{self, Happening, Hook};
-use hook_io::{CallResult, ChatInfo, Directive, Ending, Event, EventKind, Reply};
+use hook_io::codex::{self, EndedCommand, Happening, Hook};
+use hook_io::{CallResult, ChatInfo, Directive, Ending, Event, EventKind, Messages, Reply};
 use ledger::{Call, Process, Record, State, Target};
 use recorder::{clock, files};
 use terms::{AgentId, CallId};
 
+use super::failures::Failures;
 use crate::enrolment::Enrolment;
 use crate::events::{self, Handled};
 use crate::guard::Guard;
 use crate::workers::{Job, Task, Workers};
 
-/// Codex's name for the event that this process answers, until it has answered.
-static UNANSWERED_HOOK: Mutex<Option<String>> = Mutex::new(None);
+/// The hook that this process answers, until it has answered.
+static UNANSWERED: Mutex<Option<Unanswered>> = Mutex::new(None);
 
-/// A failure to keep the chat's record, which goes out with the reply.
-static FAILURE: OnceLock<String> = OnceLock::new();
+struct Unanswered {
+    /// Codex's name for the event.
+    name: String,
+    failures: Failures,
+    /// What goes out with the reply, whoever makes that.
+    messages: Messages,
+}
+
+fn unanswered() -> MutexGuard<'static, Option<Unanswered>> {
+    UNANSWERED.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 pub fn answer_and_record(codex_process: Process) -> Result<()> {
     let mut input = Vec::new();
     io::stdin().read_to_end(&mut input)?;
     let hook = Hook::parse(&input)?;
-    *UNANSWERED_HOOK.lock().unwrap_or_else(PoisonError::into_inner) = Some(hook.name.clone());
+    let failures = Failures::of(hook.chat.id.as_str());
+    let (name, messages) = (hook.name.clone(), Messages::default());
+    *unanswered() = Some(Unanswered { name, failures: failures.clone(), messages });
 
     let mut guard = Guard::new(codex_process)?;
     guard.host.serve_codex(&guard.home, &hook.chat.session);
+    #[cfg(target_os = "linux")]
+    if let Happening::Event(EventKind::Prompt { .. } | EventKind::Slash { .. }) = hook.happening {
+        let folder = codex::config_folder(guard.home.path());
+        let locks = super::terminals::locks(&guard.host.process, &folder, &hook.transcript);
+        guard.host.terminals = Some(locks);
+    }
+    let is_last_hook = matches!(hook.happening, Happening::Event(EventKind::SessionEnded { .. }));
     let backlog = guard.store.ledger.backlog_of(&hook.chat.id);
-    thread::scope(|threads| {
+    let take_failure = thread::scope(|threads| {
         let workers = Workers::start(threads, &guard, Some(backlog), send);
         answer(&guard, &workers, hook);
+        workers.close()
     });
+    if is_last_hook {
+        failures.forget();
+    } else if let Some(failure) = take_failure() {
+        failures.keep_for_next_hook(&failure);
+    }
     Ok(())
 }
 
 /// Prints the reply. Only the first counts, since Codex has gone on by the time of a second.
 fn send(mut reply: Reply) {
-    let hook_name = UNANSWERED_HOOK.lock().unwrap_or_else(PoisonError::into_inner).take();
-    let Some(hook_name) = hook_name else { return };
-    if let Some(failure) = FAILURE.get() {
-        reply.messages.failure.get_or_insert_with(|| failure.clone());
+    let Some(Unanswered { name, failures, messages }) = unanswered().take() else { return };
+    reply.messages.add(messages);
+    super::print(&name, reply, &failures);
+}
+
+fn add_to_reply(messages: Messages) {
+    if let Some(hook) = &mut *unanswered() {
+        hook.messages.add(messages);
     }
-    let line = codex::output(&hook_name, reply, |text| super::spelling().respell(text));
-    writeln!(io::stdout(), "{line}").ok();
 }
 
 /// The value of `result`. After a failure the hook goes on without it, and the person is told.
 fn or_report<T: Default>(result: ledger::Result<T>) -> T {
     result.unwrap_or_else(|cause| {
-        FAILURE.set(decision::text::failure(&cause.to_string(), "guard")).ok();
+        add_to_reply(Messages {
+            failure: Some(super::failure_text(&cause)),
+            ..Messages::default()
+        });
         T::default()
     })
 }
 
 fn answer(guard: &Guard, workers: &Workers, hook: Hook) {
-    let Hook { mut chat, agent, replaced_call, happening, .. } = hook;
+    let Hook { mut chat, agent, replaced_call, ended_command, transcript, happening, .. } = hook;
     let is_turn_over = matches!(happening, Happening::TurnEnded);
     or_report(recall(guard, &mut chat, agent.as_ref(), is_turn_over));
 
@@ -98,6 +128,14 @@ fn answer(guard: &Guard, workers: &Workers, hook: Hook) {
             *is_from_person = false;
         }
         _ => {}
+    }
+    if let Some(EndedCommand { id, line, output }) = ended_command
+        && super::transcript::has_failed(&transcript, &id)
+    {
+        let kind = EventKind::CommandFailed { line, output };
+        let handled =
+            events::handle(guard, workers, Event { id: 0, chat: chat.clone(), kind }, &|| ());
+        add_to_reply(handled.reply.unwrap_or_default().messages);
     }
     if let EventKind::CallEnded(result) = kind {
         return end_call(guard, workers, chat, result);

@@ -228,11 +228,25 @@ impl CodexChat {
         self.model.screen.wait_until(&format!("{text:?}"), is_shown)
     }
 
+    /// Has the model end its turn, waits for that, and returns the whole screen.
+    #[track_caller]
+    pub fn finish(&mut self) -> String {
+        let words = format!("Done after {} steps.", self.model.items().len());
+        self.model.say(&words);
+        self.see(&words);
+        self.wait_until_idle()
+    }
+
+    #[track_caller]
+    fn wait_until_idle(&self) -> String {
+        self.model.screen.wait_until("the turn's end", |screen| !screen.contains("to interrupt"))
+    }
+
     /// Waits for the turn to end, and enters a prompt. It is pasted, since Codex takes an Enter
     /// after fast typing for a line end.
     #[track_caller]
     pub fn enter(&self, text: &str) {
-        self.model.screen.wait_until("the turn's end", |screen| !screen.contains("to interrupt"));
+        self.wait_until_idle();
         self.terminal.press(&format!("\x1b[200~{text}\x1b[201~"));
         self.see(text);
         self.terminal.press(ENTER);
@@ -306,7 +320,14 @@ impl CodexModel {
         self.news()
     }
 
-    /// Runs JavaScript, which is how the model calls tools in Codex's code mode.
+    /// Runs JavaScript, which is how the model calls tools in Codex's code mode, and returns all
+    /// that the model is told.
+    #[track_caller]
+    pub fn script(&mut self, code: &str) -> String {
+        self.start_script(code);
+        self.news()
+    }
+
     #[track_caller]
     fn start_script(&mut self, code: &str) {
         let input = format!("// @exec: {{\"yield_time_ms\": 80000}}\n{code}");

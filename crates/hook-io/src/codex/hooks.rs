@@ -1,13 +1,12 @@
 //! What Codex sends to a hook, and what it means.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::Value;
-use shell::Dialect;
 use terms::{Actor, AgentId, CallId, ChatId};
 
-use super::{GUARD_COMMAND, NAME, patch};
+use super::{DIALECT, GUARD_COMMAND, NAME, patch};
 use crate::event::{Action, CallResult, CallStart, ChatInfo, Ending, EventKind, HostInfo};
 
 const PATCH_TOOL: &str = "apply_patch";
@@ -25,6 +24,9 @@ const MOST_PROMPT_CHARS: usize = 1000;
 /// As much of a command's output as is searched for the ids of its commits.
 const MOST_OUTPUT_CHARS: usize = 64 * 1024;
 
+/// As much of a failed command's output as is searched for peers' files.
+const MOST_FAILURE_CHARS: usize = 30_000;
+
 /// One run of a hook.
 #[derive(Debug)]
 pub struct Hook {
@@ -36,8 +38,23 @@ pub struct Hook {
     pub agent: Option<AgentId>,
     /// A shell command that Codex runs as this patch instead, and whose end it will not report.
     pub replaced_call: Option<CallId>,
+    /// The shell command whose end it reports.
+    pub ended_command: Option<EndedCommand>,
+    /// The file that holds the conversation. Empty if there is none.
+    pub transcript: PathBuf,
     /// What happened.
     pub happening: Happening,
+}
+
+/// A shell command that has ended. Only the transcript says whether it has failed.
+#[derive(Debug)]
+pub struct EndedCommand {
+    /// What the transcript calls it.
+    pub id: String,
+    /// The command line.
+    pub line: String,
+    /// The start of what it printed.
+    pub output: String,
 }
 
 /// What a hook reports.
@@ -58,6 +75,7 @@ struct Input {
     session_id: String,
     /// For a call, the folder that it runs in.
     cwd: String,
+    transcript_path: Option<PathBuf>,
     agent_id: Option<AgentId>,
     #[serde(default)]
     prompt: String,
@@ -86,20 +104,28 @@ impl Hook {
         {
             replaced_call = Some(call_id(&id, SHELL_TOOL, parent));
         }
+        let ended_command = input.ended_command();
+        let is_working = match happening {
+            _ if input.agent_id.is_some() => None,
+            Happening::Event(EventKind::Prompt { .. } | EventKind::CallStarting(_)) => Some(true),
+            Happening::TurnEnded => Some(false),
+            _ => None,
+        };
         let chat = ChatInfo {
             id,
             session: input.session_id,
             name: None,
             title: None,
             is_in_background: false,
-            is_working: None,
-            dialect: Dialect::Posix,
+            is_working,
+            dialect: DIALECT,
             folder: input.cwd,
             slash: "guard".to_owned(),
             running_agents: Vec::new(),
         };
         let (name, agent) = (input.hook_event_name, input.agent_id);
-        Ok(Hook { name, chat, agent, replaced_call, happening })
+        let transcript = input.transcript_path.unwrap_or_default();
+        Ok(Hook { name, chat, agent, replaced_call, ended_command, transcript, happening })
     }
 }
 
@@ -146,11 +172,9 @@ impl Input {
         match self.tool_name.as_str() {
             _ if self.tool_target_is_remote => Action::Other,
             PATCH_TOOL => Action::Patch(patch::writes(command, Path::new(&self.cwd))),
-            SHELL_TOOL => Action::Command {
-                line: command.to_owned(),
-                dialect: Dialect::Posix,
-                in_background: false,
-            },
+            SHELL_TOOL => {
+                Action::Command { line: command.to_owned(), dialect: DIALECT, in_background: false }
+            }
             _ => Action::Other,
         }
     }
@@ -162,6 +186,17 @@ impl Input {
         }
         let output = self.tool_response.as_str().unwrap_or_default();
         Ending::Ran(output.chars().take(MOST_OUTPUT_CHARS).collect())
+    }
+
+    fn ended_command(&self) -> Option<EndedCommand> {
+        if self.hook_event_name != "PostToolUse" || self.tool_name != SHELL_TOOL {
+            return None;
+        }
+        Some(EndedCommand {
+            id: self.tool_use_id.clone(),
+            line: self.tool_input["command"].as_str()?.to_owned(),
+            output: self.tool_response.as_str()?.chars().take(MOST_FAILURE_CHARS).collect(),
+        })
     }
 
     fn prompt(&self) -> EventKind {
