@@ -9,6 +9,7 @@ mod chain;
 mod commands;
 mod direct_chat;
 mod in_claude;
+mod in_codex;
 mod large_file;
 mod setup;
 mod table;
@@ -45,6 +46,8 @@ enum Row {
     Large,
     /// An Edit on a version that cannot hold a child
     OneLine,
+    /// A patch and shell commands in Codex, against hooks that do nothing
+    Codex,
     /// Request to reply over the binary's pipes, on usual and on large inputs
     Inside,
     /// The question about a 5 MiB file, in several shapes
@@ -79,6 +82,7 @@ fn measure(row: Row, setup: &Setup) -> Result<()> {
         Row::Crowded => in_claude::crowded_ledger(setup),
         Row::Large => in_claude::large_checkout(setup),
         Row::OneLine => in_claude::process_per_request(setup),
+        Row::Codex => in_codex::usual_calls(setup),
         Row::Inside => binary_alone::requests(setup),
         Row::LargeFile => large_file::questions(setup),
         Row::Commands => commands::measure(setup),
