@@ -115,9 +115,11 @@ fn with_cargo_install_from_a_git_url() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn in_codex_from_a_git_url() {
+fn in_codex_from_a_git_url_with_one_platforms_binary() {
     let world = World::new(PINNED);
-    let url = publish_at_git_url(&world, &build_marketplace(&world));
+    let marketplace = build_marketplace(&world);
+    world.write(marketplace.join("collision-guard/native/other/collision-guard"), "");
+    let url = publish_at_git_url(&world, &marketplace);
     // As in the real repository, the default branch holds no marketplace.
     let in_repository = |args: &[&str]| {
         World::run(world.command("git").current_dir(world.home().join("published.git")).args(args))
@@ -125,8 +127,16 @@ fn in_codex_from_a_git_url() {
     in_repository(&["fetch", world.checkout().to_str().unwrap(), "main:main"]);
     in_repository(&["symbolic-ref", "HEAD", "refs/heads/main"]);
 
-    let source = [url, "--ref", "release"];
+    let native = format!("native/{}", platform_of(&marketplace));
+    let mut source = [url, "--ref", "release", "--sparse=.claude-plugin"].map(String::from).to_vec();
+    for folder in [".codex-plugin", "hooks", &native] {
+        source.push(format!("--sparse=collision-guard/{folder}"));
+    }
     let codex = rig::Codex::new(&world).with_installed(&source).with_trusted_hooks();
+    let versions = world.home().join(".codex/plugins/cache/collision-guard/collision-guard");
+    let installed = versions.join(env!("CARGO_PKG_VERSION"));
+    assert!(installed.join(native).exists() && !installed.join("native/other").exists());
+
     let mut peer = codex.exec("Refactor the login flow");
     peer.model.patch("*** Update File: index.js\n@@\n-// login\n+login();");
     let told = codex.exec("Tidy up").model.shell("git checkout .");
