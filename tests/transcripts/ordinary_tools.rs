@@ -54,6 +54,63 @@ story!(rustfmt_keeps_the_authors_of_lines, |story, a, b| {
     b.sh("collision-guard commit -m Typos && git show HEAD:app.rs");
 });
 
+/// A chat adds `lines` to `file`, and another that has changed the file too runs `formatter`.
+/// Either can commit first, and gets its own work alone.
+fn check_respelling(file: &str, comment: &str, formatter: &str, lines: &str) {
+    for is_a_first in [true, false] {
+        let story = &Story::default();
+        let [login, port, typos] = ["login", "port", "typos"].map(|it| comment.replace('_', it));
+        set_up(story, file, &format!("{login}\n\n{port}\n\n{typos}\n"), formatter);
+        let (mut a, mut b) = (story.chat("a", "Add a login"), story.chat("b", "Fix typos"));
+        a.edit(file, &login, lines);
+        b.will("Share files").edit(file, "typos", "fixed");
+        assert!(!b.sh("sh ../format").failed, "{}", story.transcript());
+        let both = story.get(file);
+        for line in lines.lines() {
+            assert!(!both.contains(line), "the formatter left {line:?} alone:\n{both}");
+        }
+
+        let (first, second, alone) = if is_a_first {
+            (&mut a, &mut b, both.replace("fixed", "typos"))
+        } else {
+            (&mut b, &mut a, format!("{login}\n\n{port}\n\n{}\n", comment.replace('_', "fixed")))
+        };
+        for (chat, expected) in [(first, alone), (second, both)] {
+            chat.sh("collision-guard commit -m Work");
+            let committed = story.run(&format!("git show HEAD:{file}")).output;
+            assert_eq!(committed.trim_end(), expected.trim_end(), "{}", story.transcript());
+        }
+    }
+}
+
+#[test]
+fn a_line_that_prettier_respells_keeps_its_author() {
+    let prettier = format!("{} --write", formatters::prettier());
+    let script = "const half = .50 + 0XFF + 1E+5;\n\
+                  run(x => x);\n\
+                  const ok = a && b || c;\n\
+                  const user = { \"name\": (first), \"born\": new Date };\n\
+                  type Way = \"north by north-east\" | \"south by south-west\" | \"east by north-east\" | .5;";
+    check_respelling("app.ts", "// _", &prettier, script);
+    check_respelling("app.css", "/* _ */", &prettier, "a { color: #FFAA00; margin: .50PX 1.0em }");
+    check_respelling("notes.md", "# _", &prettier, "* an *item*\n* a __bold__ one");
+}
+
+#[test]
+fn a_line_that_black_respells_keeps_its_author() {
+    let lines = "half = .5 + 0XFF + 5. + 1E5\n\
+                 text = U\"a\" + F\"{half}\" + \"\\xAB\"\n\
+                 for (key, value) in (pairs): print((key))\n\
+                 del(half)";
+    check_respelling("app.py", "# _", &format!("{} -q", formatters::black()), lines);
+}
+
+#[test]
+fn a_line_that_rustfmt_respells_keeps_its_author() {
+    let lines = "use std::{io, fs};\nuse core::{mem};\nconst N: u8 = ((1 + 2)) * 3;";
+    check_respelling("app.rs", "// _", &formatters::rustfmt(), lines);
+}
+
 story!(format_on_save_or_in_a_stop_hook_is_no_loss_and_the_lines_stay_guarded, |story, a, b| {
     set_up(story, "app.js", APP_JS, &format!("{} --write", formatters::prettier()));
     a.edit("app.js", "// login", LOGIN_JS);

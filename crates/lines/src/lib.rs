@@ -32,9 +32,11 @@
 //! | Find and restore lost work | `loss` | the same, and `taken` |
 //! | Put incoming changes next to uncommitted ones | `interleave` | |
 //!
-//! `window`, `diff` and `slide` compare lists of lines for all of them.
+//! `window`, `diff` and `slide` compare lists of lines for all of them. `spelling`, with `tokens` and
+//! `brackets`, says when two lines are the same to a formatter.
 
 mod author;
+mod brackets;
 mod commas;
 mod committed;
 mod compare;
@@ -58,9 +60,11 @@ mod reformat;
 mod shadows;
 mod slide;
 mod spacing;
+mod spelling;
 mod succession;
 mod taken;
 mod text;
+mod tokens;
 mod undo;
 mod view;
 mod weave;
@@ -71,5 +75,6 @@ pub use compare::{distance, holds_all_lines, turns_up_elsewhere, with_line_ends_
 pub use entangled::Entangled;
 pub use history::History;
 pub use loss::Loss;
+pub use spelling::gist;
 pub use text::{MAX_BYTES, is_text, substance};
 pub use view::Change;

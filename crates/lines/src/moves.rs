@@ -11,9 +11,9 @@ use std::ops::Range;
 
 use crate::author::Writer;
 use crate::diff::Gap;
-use crate::text;
 use crate::weave::{Commit, RemovalKind, RewriteKind, RowId, Weave};
 use crate::window::Excerpt;
+use crate::{spelling, text};
 
 /// Two chats may well write the same line or two, so a copy must have this many telling lines.
 const MIN_COPIED_LINES: usize = 3;
@@ -92,7 +92,8 @@ fn was_cut_by(weave: &Weave, id: RowId, writer: Writer) -> bool {
 }
 
 fn key(line: &[u8]) -> u64 {
-    text::hash(&text::substance(line))
+    // A formatter that sorts imports sorts both the lines and the names in each.
+    text::hash(&spelling::sorted_imports(line).unwrap_or_else(|| text::substance(line)))
 }
 
 /// Matches the lines that have no source yet with the rows at `positions`.

@@ -4,11 +4,15 @@
 //! without those is its substance. Rows and lines are linked in the smallest groups that have the
 //! same substance, so the row `f('a', b)` is linked with the four lines `f(`, `"a",`, `b,` and
 //! `);`. Each group stands alone, so real changes may lie between the groups.
+//!
+//! Formatters also respell a little, as in `.5` to `0.5`. `spelling` sees through that. A targeted
+//! edit is no formatter, so there the same difference is a real change.
 
+use crate::author::Manner;
 use crate::diff::{self, Gap, Pair};
 use crate::link::{self, Link, LinkKind};
-use crate::text;
 use crate::window::Excerpt;
+use crate::{spelling, text};
 
 /// How many rows may be skipped in the search for the start of a group.
 const MAX_SKIPPED_ROWS: usize = 32;
@@ -28,14 +32,24 @@ pub(crate) fn add_links(excerpt: &Excerpt, links: &mut Vec<Link>) {
     sure.retain(|link| !is_doubtful(excerpt, link));
 
     let mut found = sure.clone();
-    link::fill_gaps(&mut found, &whole, |gap| match_telling_lines(excerpt, &gap));
-    link::fill_gaps(&mut found, &whole, |gap| wrapped_groups(excerpt, &gap, Brackets::Count));
+    link::fill_gaps(&mut found, &whole, |gap| match_telling_lines(excerpt, &gap, text::substance));
+    link::fill_gaps(&mut found, &whole, |gap| wrapped_groups(excerpt, &gap, text::substance));
+    let may_be_formatter = excerpt.weave.manner_of_last_step() != Manner::TargetedEdit;
+    if may_be_formatter {
+        link::fill_gaps(&mut found, &whole, |gap| {
+            match_telling_lines(excerpt, &gap, spelling::gist)
+        });
+    }
     let has_formatter_run = found.iter().any(|link| is_sign_of_formatter(excerpt, link));
     link::fill_gaps(&mut found, &whole, |gap| {
-        let mut groups = wrapped_groups(excerpt, &gap, Brackets::Ignore);
-        // Brackets that are added to a line, with no other sign of a formatter, are a real change.
+        let mut groups = wrapped_groups(excerpt, &gap, without_wrapping_marks);
         groups.retain(|group| {
-            has_formatter_run || excerpt.rows_on_disk(group.rows.clone()).len() != group.lines.len()
+            let is_wrapped = excerpt.rows_on_disk(group.rows.clone()).len() != group.lines.len();
+            if may_be_formatter {
+                is_wrapped || has_formatter_run
+            } else {
+                is_wrapped && has_same_gist(excerpt, group)
+            }
         });
         groups
     });
@@ -51,6 +65,23 @@ pub(crate) fn add_links(excerpt: &Excerpt, links: &mut Vec<Link>) {
         chosen
     });
     *links = sure;
+}
+
+/// What is compared of a line.
+type Essence = fn(&[u8]) -> Vec<u8>;
+
+/// Formatters put brackets around what they wrap: black around a long condition, rustfmt around the
+/// body of a closure. Prettier puts a bar before the first type of a wrapped union.
+fn without_wrapping_marks(line: &[u8]) -> Vec<u8> {
+    let mut substance = spelling::respelled_substance(line);
+    substance.retain(|byte| !b"(){}|".contains(byte));
+    substance
+}
+
+fn has_same_gist(excerpt: &Excerpt, group: &Link) -> bool {
+    let rows = excerpt.rows_on_disk(group.rows.clone());
+    let before: Vec<&[u8]> = rows.into_iter().map(|row| excerpt.row_text(row)).collect();
+    spelling::gist(&before.concat()) == spelling::gist(&excerpt.lines[group.lines.clone()].concat())
 }
 
 fn links_within(links: &[Link], gap: &Gap) -> Vec<Link> {
@@ -73,18 +104,18 @@ fn has_telling_line(excerpt: &Excerpt, link: &Link) -> bool {
 }
 
 /// Links telling lines one for one.
-fn match_telling_lines(excerpt: &Excerpt, gap: &Gap) -> Vec<Link> {
+fn match_telling_lines(excerpt: &Excerpt, gap: &Gap, essence: Essence) -> Vec<Link> {
     let mut rows = excerpt.rows_on_disk(gap.old.clone());
     rows.retain(|&row| text::is_telling(excerpt.row_text(row)));
     let lines: Vec<usize> =
         gap.new.clone().filter(|&line| text::is_telling(excerpt.lines[line])).collect();
-    match_by_substance(excerpt, &rows, &lines)
+    match_alike(excerpt, &rows, &lines, essence)
 }
 
 /// Links the braces and blank lines that are left over.
 fn match_rest(excerpt: &Excerpt, gap: &Gap) -> Vec<Link> {
     let lines: Vec<usize> = gap.new.clone().collect();
-    match_by_substance(excerpt, &excerpt.rows_on_disk(gap.old.clone()), &lines)
+    match_alike(excerpt, &excerpt.rows_on_disk(gap.old.clone()), &lines, text::substance)
 }
 
 /// Where no formatter ran, a brace with another indentation is the same brace only if nothing else
@@ -97,22 +128,14 @@ fn match_if_all_alike(excerpt: &Excerpt, gap: &Gap) -> Vec<Link> {
     if is_all_alike { links } else { Vec::new() }
 }
 
-fn match_by_substance(excerpt: &Excerpt, rows: &[usize], lines: &[usize]) -> Vec<Link> {
+fn match_alike(excerpt: &Excerpt, rows: &[usize], lines: &[usize], essence: Essence) -> Vec<Link> {
     let pairs = diff::common_among(
         rows,
         lines,
-        |row| text::hash(&text::substance(excerpt.row_text(row))),
-        |line| text::hash(&text::substance(excerpt.lines[line])),
+        |row| text::hash(&essence(excerpt.row_text(row))),
+        |line| text::hash(&essence(excerpt.lines[line])),
     );
     link::from_pairs(excerpt, &pairs)
-}
-
-/// Formatters put brackets around what they wrap: black around a long condition, rustfmt around the
-/// body of a closure.
-#[derive(Clone, Copy, PartialEq)]
-enum Brackets {
-    Count,
-    Ignore,
 }
 
 /// One row or line, as the search for groups sees it.
@@ -125,23 +148,19 @@ struct Piece {
 }
 
 impl Piece {
-    fn new(index: usize, line: &[u8], brackets: Brackets) -> Piece {
-        let mut substance = text::substance(line);
-        if brackets == Brackets::Ignore {
-            substance.retain(|byte| !b"(){}".contains(byte));
-        }
-        Piece { index, substance, opens: text::brackets_opened(line) }
+    fn new(index: usize, line: &[u8], essence: Essence) -> Piece {
+        Piece { index, substance: essence(line), opens: text::brackets_opened(line) }
     }
 }
 
-fn wrapped_groups(excerpt: &Excerpt, gap: &Gap, brackets: Brackets) -> Vec<Link> {
+fn wrapped_groups(excerpt: &Excerpt, gap: &Gap, essence: Essence) -> Vec<Link> {
     let rows: Vec<Piece> = excerpt
         .rows_on_disk(gap.old.clone())
         .into_iter()
-        .map(|row| Piece::new(row, excerpt.row_text(row), brackets))
+        .map(|row| Piece::new(row, excerpt.row_text(row), essence))
         .collect();
     let lines: Vec<Piece> =
-        gap.new.clone().map(|line| Piece::new(line, excerpt.lines[line], brackets)).collect();
+        gap.new.clone().map(|line| Piece::new(line, excerpt.lines[line], essence)).collect();
 
     let mut links = Vec::new();
     let mut effort_left = EFFORT * (rows.len() + lines.len());

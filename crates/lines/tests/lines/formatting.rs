@@ -20,6 +20,22 @@ const FORMATTED: &[(&str, &str)] = &[
     ("first|||second|", "first||second|"),
     ("map(x => match x {|y => z,|})|", "map(x => {|  match x {|    y => z,|  }|})|"),
     ("run(x, {|a: 1,|})|", "run(|  x,|  {|    a: 1,|  },|);|"),
+    ("half = .5|", "half = 0.5|"),
+    ("n = [1.50, 5., 1E+5, 0XFF, 10N]|", "n = [1.5, 5.0, 1e5, 0xff, 10n]|"),
+    ("run(x => x)|", "run((x) => x)|"),
+    ("ok = a && b % c * d > e|", "ok = a && (b % c) * d > e|"),
+    ("total = ((a * b)) + (c)|", "total = a * b + c|"),
+    ("if(ready):|", "if ready:|"),
+    ("class User():|", "class User:|"),
+    ("now = new Date|", "now = new Date()|"),
+    ("user = { 'name': 1, 'age': 2 }|", "user = { name: 1, age: 2 }|"),
+    ("s = U'a' + F'{b}' + '\\xAB'|", "s = 'a' + f'{b}' + '\\xab'|"),
+    ("color: #FFAA00;|", "color: #ffaa00;|"),
+    ("* an *item*|", "- an _item_|"),
+    ("None => { stop() }|", "None => stop(),|"),
+    ("use std::{io, fs};|", "use std::{fs, io};|"),
+    ("use std::{io};|", "use std::io;|"),
+    ("call({'a': .5}, x => x)|", "call(|  { a: 0.5 },|  (x) => x,|);|"),
 ];
 
 #[test]
@@ -109,8 +125,37 @@ fn a_later_touch_of_an_indented_line_is_never_dropped() {
 }
 
 #[test]
-fn brackets_alone_are_a_real_change() {
-    check("1|", &[("b", "a + b * c|1|"), ("a", "(a + b) * c|1|")], ENTANGLED, ENTANGLED);
+fn a_small_change_of_meaning_is_a_real_change() {
+    for (written, changed) in [
+        ("a + b * c", "(a + b) * c"),
+        ("a*(b+c)", "a*b+c"),
+        ("a - (b - c)", "a - b - c"),
+        ("!(a && b)", "!a && b"),
+        ("len(a) + 1", "len(a + 1)"),
+        ("n = list.size", "n = list.size()"),
+        ("f(x)", "f({x})"),
+        ("n = 5", "n = 0.5"),
+        ("n = 50", "n = 5"),
+        ("n = pair.0", "n = pair"),
+        ("v = '1.10'", "v = '1.1'"),
+        ("v = 1.2.10", "v = 1.2.1"),
+        ("say(name)", "say('name')"),
+        ("say('Hi')", "say('hi')"),
+        ("s = '{b}'", "s = f'{b}'"),
+        ("f(a, b)", "f(b, a)"),
+    ] {
+        for writer in ["a", "edit a"] {
+            let steps = [("b", &*format!("{written}|1|")), (writer, &*format!("{changed}|1|"))];
+            assert_eq!(Story::new("1|", &steps).only("a"), ENTANGLED, "{writer}: {changed}");
+        }
+    }
+}
+
+#[test]
+fn an_edit_that_changes_brackets_is_a_real_change_whatever_else_it_tidies() {
+    for edited in ["f(x, y)|a*b+c|", "f(x,y)|a*b|+c|"] {
+        check("1|", &[("b", "f(x,y)|a*(b+c)|"), ("edit a", edited)], ENTANGLED, ENTANGLED);
+    }
 }
 
 #[test]
