@@ -30,6 +30,52 @@ fn a_line_that_another_chat_indented_is_committed_and_left_as_it_was_written() {
 }
 
 #[test]
+fn a_line_written_after_another_chats_change_of_layout_is_committed_in_the_old_layout() {
+    let body = "def f():\n    x()\n    y()\n";
+    let wrapped = "def f():\n    if ok:\n        x()\n        y()\n";
+    for (by_a, line) in
+        [(wrapped, "        peer()\n"), (&body.replace('\n', "\r\n"), "    peer()\r\n")]
+    {
+        for is_revert in [true, false] {
+            let story = Story::default();
+            let (mut a, mut b) = (story.chat("a", "A"), story.chat("b", "B"));
+            story.put("f.py", body);
+            commit_files(&story, "true");
+            a.write("f.py", by_a);
+            let last_line = by_a.split_inclusive('\n').next_back().unwrap();
+            b.edit("f.py", last_line, &format!("{last_line}{line}"));
+            let by_b = format!("{body}    peer()\n");
+            if is_revert {
+                a.sh("collision-guard revert f.py");
+                assert_eq!(story.get("f.py"), by_b, "{}", story.transcript());
+            }
+            b.sh("collision-guard commit -m b");
+            assert_eq!(committed(&story, "f.py").trim_end(), by_b.trim_end());
+            a.sh("collision-guard commit -m a");
+            assert_eq!(story.run("git status --short").output, "", "{}", story.transcript());
+        }
+    }
+}
+
+#[test]
+fn a_line_in_a_peers_new_function_is_committed_only_after_that_function() {
+    let story = Story::default();
+    let (mut a, mut b) = (story.chat("a", "A"), story.chat("b", "B"));
+    commit_files(&story, r"printf 'def f():\n    x()\n' > f.py");
+    a.edit("f.py", "x()\n", "x()\ndef g():\n    y()\n");
+    b.edit("f.py", "y()\n", "y()\n    peer()\n");
+    let both = story.get("f.py");
+    assert!(b.sh("collision-guard commit -m b").output.contains("commit first"));
+    assert!(a.sh("collision-guard revert f.py").failed);
+    assert_eq!(story.get("f.py"), both);
+
+    a.sh("collision-guard commit -m a");
+    assert!(!committed(&story, "f.py").contains("peer"));
+    b.sh("collision-guard commit -m b");
+    assert_eq!(committed(&story, "f.py").trim_end(), both.trim_end());
+}
+
+#[test]
 fn a_peers_function_that_was_extracted_to_another_file_is_not_committed() {
     let block = "two\nfunction login() { return 42; }\nthree\n";
     for writes_first in [true, false] {
@@ -50,6 +96,22 @@ fn a_peers_function_that_was_extracted_to_another_file_is_not_committed() {
         a.write("lib.js", "two\nthree\n");
         assert!(!a.sh("collision-guard commit -m a").failed, "{}", story.transcript());
         assert!(!story.run("git grep login HEAD").succeeded);
+    }
+}
+
+#[test]
+fn a_peers_function_that_was_extracted_and_then_restored_is_still_not_committed() {
+    let function = "function login() {\n  check();\n  return 42;\n}\n";
+    for (lines, is_refused) in [(function, true), ("'use strict';\n", false)] {
+        let story = Story::default();
+        let (mut a, mut b) = (story.chat("a", "A"), story.chat("b", "B"));
+        b.edit("index.js", "two\n", &format!("two\n{lines}"));
+        a.edit("index.js", lines, "");
+        a.write("lib.js", lines);
+        b.sh("collision-guard restore index.js");
+        assert!(story.get("index.js").contains(lines), "{}", story.transcript());
+        let outcome = a.sh("collision-guard commit -m a");
+        assert_eq!(outcome.failed, is_refused, "{}", story.transcript());
     }
 }
 

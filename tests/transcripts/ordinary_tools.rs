@@ -165,21 +165,48 @@ fn either_of_two_new_dependencies_can_be_committed_first() {
 }
 
 #[test]
-fn a_dependency_is_never_taken_out_of_the_block_that_a_peer_opened() {
-    let story = story::Story::default();
-    story.put("package.json", "{\n  \"name\": \"x\",\n  \"dependencies\": {}\n}\n");
-    story.person("git add -A && git commit -qm Package");
-    let (mut a, mut b) = (story.chat("a", "Login"), story.chat("b", "Typos"));
-    a.edit("package.json", "{}", "{\n    \"first\": \"1\"\n  }");
-    b.edit("package.json", "\"1\"", "\"1\",\n    \"second\": \"1\"");
-    let both = story.get("package.json");
+fn either_chat_can_go_first_with_a_block_of_dependencies_that_one_of_them_opened() {
+    let package = |block: &str| format!("{{\n  \"name\": \"shop\"{block}\n}}\n");
+    let with =
+        |entries: &str| package(&format!(",\n  \"devDependencies\": {{\n    {entries}\n  }}"));
+    let (jest, zod) = ("\"jest\": \"1\"", "\"zod\": \"4\"");
+    let both = with(&format!("{jest},\n    {zod}"));
+    for committed in [package(""), package(",\n  \"devDependencies\": {}")] {
+        for (is_a_first, is_revert) in [(true, true), (true, false), (false, true), (false, false)]
+        {
+            let story = &Story::default();
+            set_up(story, "package.json", &committed, "true");
+            let (mut a, mut b) = (story.chat("a", "Add tests"), story.chat("b", "Check the input"));
+            a.edit("package.json", &committed, &with(jest));
+            b.will("Proceed").edit("package.json", jest, &format!("{jest},\n    {zod}"));
 
-    b.sh("collision-guard commit -m Second");
-    a.sh("collision-guard revert package.json");
-    assert!(!story.person("git show HEAD:package.json").contains("second"));
-    assert_eq!(story.get("package.json"), both);
-
-    a.sh("collision-guard commit -m First");
-    b.sh("collision-guard commit -m Second");
-    assert_eq!(story.person("git show HEAD:package.json"), both, "{}", story.transcript());
+            let (first, second, own, others) =
+                if is_a_first { (&mut a, &mut b, jest, zod) } else { (&mut b, &mut a, zod, jest) };
+            let check = |head: &str, on_disk: &str| {
+                let in_head = story.run("git show HEAD:package.json").output;
+                assert_eq!(in_head.trim_end(), head.trim_end(), "{}", story.transcript());
+                assert_eq!(story.get("package.json"), on_disk, "{}", story.transcript());
+            };
+            let mut left = both.clone();
+            if is_revert {
+                first.sh("collision-guard revert package.json");
+                left = with(others);
+                check(&committed, &left);
+            } else {
+                first.sh("collision-guard commit -m First");
+                check(&with(own), &both);
+            }
+            let outcome = second.sh("collision-guard commit -m Second");
+            assert!(outcome.logs.is_empty(), "{}", story.transcript());
+            check(&left, &left);
+        }
+    }
 }
+
+story!(a_block_that_holds_a_peers_entry_outlasts_its_authors_revert, |story, a, b| {
+    set_up(story, "package.json", "{\n  \"name\": \"shop\"\n}\n", "true");
+    a.edit("package.json", "\"shop\"", "\"shop\",\n  \"scripts\": {\n    \"test\": \"jest\"\n  }");
+    b.will("Proceed").edit("package.json", "\"jest\"", "\"jest\",\n    \"lint\": \"eslint\"");
+    a.sh("collision-guard revert package.json && cat package.json");
+    b.sh("collision-guard commit -m Lint && git status --short");
+});

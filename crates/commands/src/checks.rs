@@ -17,7 +17,9 @@ type LineCounts = HashMap<Vec<u8>, usize>;
 
 /// Whether `result` holds no uncommitted line but those of `chosen`.
 pub fn holds_only_lines_of(view: &LineView, result: &[u8], chosen: Authors) -> bool {
-    let foreign = added_lines(view, &view.now, &|author| !chosen(author));
+    let mut foreign = added_lines(view, &view.now, &|author| !chosen(author));
+    // The first and last line of a block of JSON go with any entry in it.
+    foreign.retain(|line, _| !matches!(line[..], [.., b':', b'{' | b'['] | [b'}' | b']']));
     if foreign.is_empty() {
         return true;
     }

@@ -37,6 +37,9 @@ pub fn run(context: &Context, paths: &[PathBuf]) -> Result<Shown> {
         bail!(RevertError::NoChanges(left_out.explain_briefly(viewpoint)));
     }
 
+    for (file, _) in steps.iter().filter(|(_, undo)| undo.leaves_own_block) {
+        left_out.add(LeftOut::BlockWithOthersEntries, file);
+    }
     let files: Vec<FileKey> = steps.keys().cloned().collect();
     let copies = carry_out(context, &git, steps.into_values().collect())?;
     for file in vacated::tidy(&git, viewpoint, &files)? {

@@ -50,6 +50,13 @@ impl<'a> Credits<'a> {
         for rewrite in weave.rewrites().iter().filter(|rewrite| rewrite.kind.is_move()) {
             credits.follow_edit_of_moved_line(rewrite.new[0]);
         }
+        // Whoever deletes or edits a restyled line has removed the committed row.
+        for restyling in weave.restylings().iter().filter(|it| base.contains(it.committed)) {
+            if let Some(editor) = weave.editor_after(restyling, version) {
+                let step = weave[restyling.new].added_in;
+                credits.removers.insert((restyling.committed, step), editor);
+            }
+        }
         credits
     }
 
@@ -86,7 +93,12 @@ impl<'a> Credits<'a> {
 
     fn follow_rewrite(&mut self, rewrite: &Rewrite, base: &RowSet) {
         let mut uncommitted = rewrite.old.iter().copied().filter(|&id| !base.contains(id));
-        let Some(first) = uncommitted.next() else { return };
+        let Some(first) = uncommitted.next() else {
+            for id in &rewrite.new {
+                self.origins.remove(id);
+            }
+            return;
+        };
         let mut origin = self.origin(first);
         for id in uncommitted {
             for author in self.authors(id) {

@@ -82,6 +82,25 @@ pub(crate) fn undo(
     Ok(())
 }
 
+/// Where one of the `applied` authors restyled a committed line, and another's edit of it is left
+/// out, chooses the restyled form. Otherwise this one line would keep its old layout.
+pub(crate) fn restyle_edited_lines(
+    weave: &Weave,
+    version: &RowSet,
+    applied: Who,
+    chosen: &mut RowSet,
+) {
+    for restyling in weave.restylings() {
+        if chosen.contains(restyling.committed)
+            && applied(weave[restyling.new].author)
+            && weave.editor_after(restyling, version).is_some()
+        {
+            chosen.set(restyling.committed, false);
+            chosen.set(restyling.new, true);
+        }
+    }
+}
+
 fn reformatter(weave: &Weave, rewrite: &Rewrite) -> Author {
     weave.writer(rewrite.step).credited()
 }
@@ -90,18 +109,15 @@ fn reformattings(weave: &Weave) -> impl Iterator<Item = &Rewrite> {
     weave.rewrites().iter().filter(|rewrite| rewrite.kind == RewriteKind::Reformatted)
 }
 
-/// Whether the first line that is not blank got another indentation or line end.
+/// Whether the first line got another indentation or line end. Blank lines come last.
 fn changes_layout(weave: &Weave, rewrite: &Rewrite) -> bool {
-    let first_line =
-        |rows: &[RowId]| rows.iter().map(|&id| weave.text(id)).find(|line| !text::is_blank(line));
+    let first_line = |rows: &[RowId]| {
+        rows.iter().map(|&id| weave.text(id)).min_by_key(|line| text::is_blank(line))
+    };
     let (Some(old), Some(new)) = (first_line(&rewrite.old), first_line(&rewrite.new)) else {
         return false;
     };
     let (old_end, new_end) = (text::line_end(old), text::line_end(new));
     let has_other_end = old_end != new_end && !old_end.is_empty() && !new_end.is_empty();
-    has_other_end || indentation(old) != indentation(new)
-}
-
-fn indentation(line: &[u8]) -> &[u8] {
-    &line[..line.len() - line.trim_ascii_start().len()]
+    has_other_end || text::indentation(old) != text::indentation(new)
 }

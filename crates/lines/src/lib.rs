@@ -26,9 +26,9 @@
 //! | Job | Start at | Its helpers |
 //! | --- | --- | --- |
 //! | Relate a new version to the rows | `plan` | `matching`, `reformat`, `spacing`, `moves`, `edits` |
-//! | Change the rows as the plan says | `record` | `undo`, `shadows` |
+//! | Change the rows as the plan says | `record` | `undo`, `shadows`, `earlier_layout`, `earlier_form` |
 //! | Find a version from git among the rows | `locate` | `reading`, `committed` |
-//! | Put changes in or leave them out | `view` | `credit`, `succession`, `follow`, `layout`, `commas` |
+//! | Put changes in or leave them out | `view` | `credit`, `succession`, `follow`, `layout`, `nesting`, `commas` |
 //! | Find and restore lost work | `loss` | the same, and `taken` |
 //! | Put incoming changes next to uncommitted ones | `interleave` | |
 //!
@@ -42,6 +42,8 @@ mod committed;
 mod compare;
 mod credit;
 mod diff;
+mod earlier_form;
+mod earlier_layout;
 mod edits;
 mod entangled;
 mod follow;
@@ -53,6 +55,7 @@ mod locate;
 mod loss;
 mod matching;
 mod moves;
+mod nesting;
 mod plan;
 mod reading;
 mod record;

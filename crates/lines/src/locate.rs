@@ -17,9 +17,9 @@ pub(crate) struct Located {
 
 /// Lines that follow each other, and belong somewhere from position `earliest` to `latest`.
 pub(crate) struct UnknownLines {
-    bytes: Vec<u8>,
-    earliest: usize,
-    latest: usize,
+    pub bytes: Vec<u8>,
+    pub earliest: usize,
+    pub latest: usize,
 }
 
 /// Which known version `content` most likely is. This decides if it could be both.

@@ -198,8 +198,8 @@ fn staying_lines(excerpt: &Excerpt, gap: Gap) -> Vec<Pair> {
     let rows = excerpt.rows_on_disk(gap.old);
     let row_texts: Vec<&[u8]> = rows.iter().map(|&row| excerpt.row_text(row)).collect();
     let lines = &excerpt.lines[gap.new.clone()];
-    let row_keys: Vec<u64> = row_texts.iter().map(|line| key_without_comma(line)).collect();
-    let line_keys: Vec<u64> = lines.iter().map(|line| key_without_comma(line)).collect();
+    let row_keys: Vec<u64> = row_texts.iter().map(|line| text::key_without_comma(line)).collect();
+    let line_keys: Vec<u64> = lines.iter().map(|line| text::key_without_comma(line)).collect();
     // If a committed block and an uncommitted one swap places, it is the latter that has moved:
     // there is nothing in it for the mover to commit.
     let mut pairs = diff::common_preferring(&row_keys, &line_keys, |index| {
@@ -227,9 +227,4 @@ fn staying_lines(excerpt: &Excerpt, gap: Gap) -> Vec<Pair> {
         *pair = Pair { old: rows[pair.old], new: gap.new.start + pair.new };
     }
     pairs
-}
-
-fn key_without_comma(line: &[u8]) -> u64 {
-    let line = text::without_line_end(line);
-    text::hash(line.strip_suffix(b",").unwrap_or(line))
 }

@@ -16,7 +16,7 @@ use crate::window::Excerpt;
 use crate::{spelling, text};
 
 /// Two chats may well write the same line or two, so a copy must have this many telling lines.
-const MIN_COPIED_LINES: usize = 3;
+pub(crate) const MIN_COPIED_LINES: usize = 3;
 
 /// How many places are tried as the original of a copied block.
 const MAX_COPY_ATTEMPTS: usize = 16;

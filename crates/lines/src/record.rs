@@ -10,10 +10,11 @@ use crate::link::{self, Link, LinkKind};
 use crate::plan::{self, Plan};
 use crate::undo::{self, RedoEvidence};
 use crate::weave::{
-    Commit, Presence, Removal, RemovalKind, Rewrite, RewriteKind, Row, RowId, StepId, Weave,
+    Commit, Presence, Removal, RemovalKind, Restyling, Rewrite, RewriteKind, Row, RowId, StepId,
+    Weave,
 };
 use crate::window::{self, Window};
-use crate::{shadows, text};
+use crate::{earlier_layout, shadows, text};
 
 /// Records `content` as a new step.
 pub(crate) fn push(weave: &mut Weave, content: &[u8], writer: Writer, manner: Manner) {
@@ -39,6 +40,7 @@ pub(crate) fn apply(weave: &mut Weave, content: &[u8]) {
     if let Some(window) = window::find(weave, content, Row::is_on_disk) {
         let plan = plan::make(weave, content, &window, writer);
         Recorder::new(weave, &content[window.bytes.clone()], &window, &plan).run();
+        earlier_layout::add(weave);
         shadows::add(weave);
     }
 }
@@ -148,6 +150,11 @@ impl<'a> Recorder<'a> {
         if keeps_author {
             let kind = RewriteKind::Reformatted;
             self.weave.note_rewrite(Rewrite { kind, step: self.step, old, new });
+        } else if link.kind == LinkKind::Reformatted
+            && let (&[committed], &[new]) = (&old[..], &new[..])
+            && self.weave[committed].is_in_head()
+        {
+            self.weave.note_restyling(Restyling { committed, new });
         }
     }
 

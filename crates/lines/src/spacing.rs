@@ -71,7 +71,8 @@ fn says_nothing(excerpt: &Excerpt, gap: &Gap) -> bool {
 
 /// Whether the gap can become part of the uncommitted work in `neighbour`.
 fn can_join(excerpt: &Excerpt, gap: &Gap, neighbour: usize, writer: Writer) -> bool {
-    if excerpt.weave.is_committed_line(excerpt.rows[neighbour]) {
+    let id = excerpt.rows[neighbour];
+    if excerpt.weave.is_committed_line(id) || excerpt.weave.restyling_to(id).is_some() {
         return false;
     }
     let neighbour = excerpt.row(neighbour);

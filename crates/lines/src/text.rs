@@ -43,8 +43,18 @@ pub(crate) fn without_line_end(line: &[u8]) -> &[u8] {
     &line[..line.len() - line_end(line).len()]
 }
 
+pub(crate) fn indentation(line: &[u8]) -> &[u8] {
+    &line[..line.len() - line.trim_ascii_start().len()]
+}
+
 pub(crate) fn hash(bytes: &[u8]) -> u64 {
     xxhash_rust::xxh3::xxh3_64(bytes)
+}
+
+/// The same for two lines that differ only in a trailing comma, or in their line ends.
+pub(crate) fn key_without_comma(line: &[u8]) -> u64 {
+    let line = without_line_end(line);
+    hash(line.strip_suffix(b",").unwrap_or(line))
 }
 
 pub(crate) fn is_blank(line: &[u8]) -> bool {

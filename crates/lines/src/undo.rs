@@ -16,6 +16,13 @@ pub(crate) fn bring_back(weave: &mut Weave, id: RowId) {
     let original = weave.before_carrying(id);
     let step = weave.last_step();
     let writer = weave.writer(step);
+    if let Writer::Writes(taker) = weave.writer(removal.step)
+        && taker != writer.actor()
+        && weave[id].commit == Commit::Never
+        && removal.kind != RemovalKind::Rewritten
+    {
+        weave.taken_for_a_while.insert(id, taker);
+    }
 
     if is_written_anew(weave, id, removal) {
         weave[id].author = writer.credited();

@@ -12,6 +12,7 @@ use crate::credit::Credits;
 use crate::entangled::Entangled;
 use crate::layout::{self, ChangesLeftOut};
 use crate::locate::{self, Likely};
+use crate::nesting::Nesting;
 use crate::weave::{Commit, Presence, RemovalKind, RowId, RowSet, Weave};
 use crate::{commas, follow, record, succession, text};
 
@@ -214,6 +215,7 @@ impl Difference<'_> {
         let weave = self.weave;
         let mut steps = layout::steps_to_undo(weave, self.in_base, &self.left_out_of(&chosen));
         steps.retain(|&step| !applied(weave.writer(step).credited()));
+        layout::restyle_edited_lines(weave, self.in_version, applied, &mut chosen);
         // A line may have been reformatted after its move, or before it.
         layout::undo(weave, &steps, applied, &mut chosen)?;
         let mut placed = RowSet::default();
@@ -221,6 +223,8 @@ impl Difference<'_> {
             placed.set(id, true);
         }
         layout::undo(weave, &steps, applied, &mut placed)?;
+        let Difference { in_base, in_version, credits, .. } = self;
+        Nesting { weave, in_base, in_version, credits }.complete(&mut placed)?;
         Ok(weave.in_order(&placed).collect())
     }
 
@@ -280,12 +284,14 @@ impl Difference<'_> {
         self.is_added(id) && self.credits.authors(id).any(who) && !self.credits.authors(id).all(who)
     }
 
-    /// Whether a removed row is a line that was never committed, in this place or another.
+    /// Whether a removed row is a line that was never committed, in any place or style.
     fn is_uncommitted_line(&self, id: RowId) -> bool {
         let original = self.weave.before_carrying(id);
         let row = &self.weave[original];
+        let restyling = self.weave.restyling_to(original);
         row.commit == Commit::Never
             && !self.in_base.contains(original)
+            && !restyling.is_some_and(|restyling| self.in_base.contains(restyling.committed))
             && !row.removal().is_some_and(|removal| removal.takes_moved_committed_line)
     }
 

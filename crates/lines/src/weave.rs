@@ -158,6 +158,14 @@ impl RewriteKind {
     }
 }
 
+/// A committed line, and the one row that somebody reformatted it to. That row is their work, but
+/// its words are not.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Restyling {
+    pub committed: RowId,
+    pub new: RowId,
+}
+
 /// Where a row came from, and in which step.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Move {
@@ -187,10 +195,14 @@ pub(crate) struct Weave {
     pub order: Vec<RowId>,
 
     pub bom: ByteOrderMark,
+    /// For uncommitted rows that somebody took away and somebody else brought back, who took them.
+    pub taken_for_a_while: HashMap<RowId, Author>,
     /// The rows in the order of their making.
     rows: Vec<Row>,
     steps: Vec<Step>,
     rewrites: Vec<Rewrite>,
+    /// In the order of their new rows.
+    restylings: Vec<Restyling>,
     /// The rewrites that are moves, by their new row.
     moves: HashMap<RowId, Move>,
     /// The old rows of the rewrites that carried a row.
@@ -217,9 +229,11 @@ impl Default for Weave {
                 was_last_used: false,
                 changed_by: Author::NOBODY,
             },
+            taken_for_a_while: HashMap::new(),
             rows: Vec::new(),
             steps: vec![past],
             rewrites: Vec::new(),
+            restylings: Vec::new(),
             moves: HashMap::new(),
             carried_away: HashSet::new(),
             undone: BTreeMap::new(),
@@ -362,6 +376,36 @@ impl Weave {
             self.carried_away.insert(rewrite.old[0]);
         }
         self.rewrites.push(rewrite);
+    }
+
+    pub fn restylings(&self) -> &[Restyling] {
+        &self.restylings
+    }
+
+    /// Its new row must be the last that was made.
+    pub fn note_restyling(&mut self, restyling: Restyling) {
+        self.restylings.push(restyling);
+    }
+
+    /// The restyling that made this row, if one did.
+    pub fn restyling_to(&self, id: RowId) -> Option<Restyling> {
+        let index = self.restylings.binary_search_by_key(&id, |restyling| restyling.new).ok()?;
+        Some(self.restylings[index])
+    }
+
+    /// Who edited or deleted a restyled line, if that is why `version` has it in neither form.
+    pub fn editor_after(&self, restyling: &Restyling, version: &RowSet) -> Option<Author> {
+        let (committed, new) = (&self[restyling.committed], &self[restyling.new]);
+        if version.contains(restyling.committed) || version.contains(restyling.new) {
+            return None;
+        }
+        let edit = new.removal()?;
+        let is_edit =
+            edit.kind != RemovalKind::Rewritten && committed.removal()?.step == new.added_in;
+        match self.writer(edit.step) {
+            Writer::Writes(editor) if is_edit => Some(editor),
+            _ => None,
+        }
     }
 
     /// Whether this removed row has a copy that went along with a moved block.

@@ -22,6 +22,8 @@ pub struct Undo {
     pub moved_back_to: Option<FileKey>,
     pub on_disk: OnDisk,
     pub in_index: Vec<Staging>,
+    /// A block of JSON that the chat opened stays, for the sake of others' entries in it.
+    pub leaves_own_block: bool,
 }
 
 /// What the file becomes on disk.
@@ -57,11 +59,18 @@ impl Undo {
             other => other?,
         };
         let in_index = undo_index::plan(changed, &remainder(changed, &outcome)?)?;
+        let leaves_own_block = has_own_lines(changed, &outcome)?;
         let on_disk = on_disk(changed, outcome)?;
         if matches!(on_disk, OnDisk::Unchanged) && in_index.is_empty() {
             return Ok(None);
         }
-        Ok(Some(Undo { seen: changed.seen.clone(), moved_back_to, on_disk, in_index }))
+        Ok(Some(Undo {
+            seen: changed.seen.clone(),
+            moved_back_to,
+            on_disk,
+            in_index,
+            leaves_own_block,
+        }))
     }
 
     pub fn deletes_file(&self) -> bool {
@@ -170,6 +179,17 @@ fn without_own_lines(
 fn has_overwritten_others(changed: &ChangedFile) -> bool {
     let is_another = |author: Option<&Author>| !changed.takes(author);
     changed.record.loss(0, is_another, is_another).is_some()
+}
+
+fn has_own_lines(changed: &ChangedFile, outcome: &Outcome) -> Result<bool, Obstacle> {
+    let (Outcome::Version(version), Some(view)) = (outcome, changed.lines()) else {
+        return Ok(false);
+    };
+    if version.kind == Kind::Absent || changed.takes_all(&changed.content_owners()) {
+        return Ok(false);
+    }
+    let text = changed.record.conversion.of_version(&version.bytes)?;
+    Ok(changed.takes_any(&changed.owners_of_lines(view, &text)))
 }
 
 fn remainder(changed: &ChangedFile, outcome: &Outcome) -> Result<undo_index::Remainder, Obstacle> {

@@ -23,6 +23,8 @@ pub enum LeftOut {
     OnlyMoved,
     /// The chat's changes in it cannot be parted from the others.
     NotSeparable,
+    /// The chat opened a block of JSON in it, and others have added entries to that.
+    BlockWithOthersEntries,
     /// `git rm --cached` has staged its removal, and it was not named.
     TakenOutOfIndex,
     /// Git ignores it, and the other files of its folder are gone.
@@ -73,6 +75,10 @@ impl LeftOut {
             LeftOut::NotSeparable => format!(
                 "Left out {names}: the chat's changes cannot be separated from the others there. \
                  `git diff HEAD` shows them all."
+            ),
+            LeftOut::BlockWithOthersEntries => format!(
+                "Left the first and last line of a block that this chat opened in {names}: \
+                 somebody else has an entry in it."
             ),
             LeftOut::TakenOutOfIndex => format!(
                 "Left out {names}: the guard does not record who ran `git rm --cached`. If this \

@@ -5,6 +5,7 @@ mod formatting;
 mod large;
 mod losses;
 mod moving;
+mod nesting;
 mod parting;
 mod properties;
 mod story;
