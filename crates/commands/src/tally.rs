@@ -130,7 +130,7 @@ fn claimed(state: &State, viewpoint: &Viewpoint) -> Vec<FileKey> {
     let mut changed_at: BTreeMap<&FileKey, Time> = BTreeMap::new();
     for known in state.all_chats() {
         let is_open = known.chat.is_open(viewpoint.now);
-        for (file, claim) in &known.claims {
+        for (file, claim) in known.claims.iter() {
             if is_open || viewpoint.checkout().is_some_and(|root| root.holds(file)) {
                 let latest = changed_at.entry(file).or_default();
                 *latest = claim.at.max(*latest);

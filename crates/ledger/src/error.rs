@@ -20,6 +20,9 @@ pub enum Error {
     /// Another process has held this lock for too long.
     #[error("another process, perhaps a stopped one, holds {0:?}")]
     Locked(PathBuf),
+    /// A part of the index could not be read. Nothing is lost, since the log holds the same.
+    #[error("the ledger's index was damaged; it is made anew, and nothing is lost")]
+    DamagedIndex,
     /// A later release has moved the ledger to this format.
     #[error("a newer Collision Guard moved the ledger to format {0}; restart this chat to load it")]
     Newer(u32),

@@ -35,7 +35,7 @@ pub(crate) fn records_worth_keeping(state: &State, now: Time, keep: &mut dyn FnM
     for run in &state.git_runs {
         keep(Record::GitRun(run.clone()));
     }
-    for (file, summary) in &state.summaries {
+    for (file, summary) in state.summaries.iter() {
         if claimed_files.contains(file) || now.since(summary.at) <= KEPT_FOR {
             keep(Record::Summary(file.clone(), summary.clone()));
         }
@@ -60,8 +60,8 @@ fn chats_worth_keeping(state: &State, now: Time) -> Vec<&ChatState> {
     let mut closed_claims = 0;
     for known in chats {
         if !known.chat.is_open(now) {
-            closed_claims += known.claims.len();
-            let left_nothing = known.claims.is_empty() && known.made.is_empty();
+            closed_claims += known.claims.iter().count();
+            let left_nothing = known.claims.iter().next().is_none() && known.made.is_empty();
             let is_old = now.since(last_sign_of_life(known)) > KEPT_FOR;
             if left_nothing || is_old || closed_claims > CLOSED_CLAIMS_KEPT {
                 continue;
@@ -81,7 +81,7 @@ fn keep_work_of(known: &ChatState, keep: &mut dyn FnMut(Record)) {
     // A chat that only missed its heartbeats may beat again, so that does not end it.
     let ended = known.chat.ended || known.chat.process.is_alive() == Some(false);
     keep(Record::Chat(Chat { ended, ..known.chat.clone() }));
-    for (file, claim) in &known.claims {
+    for (file, claim) in known.claims.iter() {
         keep(Record::Claim(id.clone(), file.clone(), claim.clone()));
     }
     for made in &known.made {
@@ -106,13 +106,13 @@ fn keep_what_only_an_open_chat_needs(
             keep(Record::Answer(id.clone(), answer.clone()));
         }
     }
-    for ((file, agent), reading) in &known.readings {
+    for ((file, agent), reading) in known.readings.iter() {
         if state.summaries.contains_key(file) {
             let actor = Actor { chat: id.clone(), agent: agent.clone() };
             keep(Record::Read(actor, file.clone(), *reading));
         }
     }
-    for (root, branch) in &known.branches {
+    for (root, branch) in known.branches.iter() {
         keep(Record::Branch(id.clone(), root.clone(), branch.clone()));
     }
     for (file, peer) in &known.warned_of {

@@ -3,7 +3,7 @@
 //! There are three parts:
 //!
 //! - The **log** holds small [`Record`]s about chats, calls and claims. Added up, they give a
-//!   [`State`].
+//!   [`State`]. An *index* spares a new process from reading most of them.
 //! - A **[`Journal`]** for each changed file holds the exact versions of that file, and who made them.
 //! - The **[`Settings`]** have a file of their own.
 //!
@@ -15,14 +15,17 @@ mod copies;
 mod disk;
 mod error;
 mod expiry;
+mod index;
 mod journal;
 mod layout;
 mod log;
 mod migration;
+mod pages;
 mod process;
 mod record;
 mod settings;
 mod state;
+mod table;
 mod version;
 
 use std::fs::{self, File};
@@ -43,6 +46,7 @@ pub use process::Process;
 pub use record::*;
 pub use settings::Settings;
 pub use state::{ChatState, State};
+pub use table::{Storable, Table};
 pub use version::*;
 
 use log::Log;
@@ -99,14 +103,14 @@ impl Ledger {
         self.migration.run_if_needed()?;
         let mut log = self.log();
         log.catch_up()?;
-        Ok(look(log.state()))
+        log.look(look)
     }
 
     /// Looks at the records and adds to them, as one step that no other process can come between.
     pub fn write<T>(&self, step: impl FnOnce(&State, &mut Vec<Record>) -> T) -> Result<T> {
         let (_lock, mut log) = self.locked_log()?;
         let mut new_records = Vec::new();
-        let result = step(log.state(), &mut new_records);
+        let result = log.look(|state| step(state, &mut new_records))?;
         log.append(new_records)?;
         Ok(result)
     }
@@ -146,7 +150,7 @@ impl Ledger {
 
     /// Drops old and damaged records and old copies, if it is time to. Call it after a write.
     pub fn tidy(&self, now: Time) -> Result<()> {
-        let was_compacted = self.compact_if_due(now)?;
+        let was_compacted = self.keep_log_short(now)?;
         if was_compacted || self.copies.have_grown() {
             let in_use = self.read(|state| state.files_of_open_chats(now))?;
             self.copies.trim(&in_use, now)?;
@@ -157,19 +161,42 @@ impl Ledger {
         Ok(())
     }
 
-    fn compact_if_due(&self, now: Time) -> Result<bool> {
-        if !self.log().wants_compacting(now) {
+    /// Compacts the log, or brings its index up to date, if either is due. Returns whether it
+    /// compacted. The work is done on a second reading of the log, so that no call waits for it.
+    fn keep_log_short(&self, now: Time) -> Result<bool> {
+        let wants_compacting = self.log().wants_compacting(now);
+        if !wants_compacting && !self.log().wants_indexing() {
             return Ok(false);
         }
-        let (_lock, mut log) = self.locked_log()?;
-        // Another process may have done it while this one waited for the lock.
-        if !log.wants_compacting(now) {
-            return Ok(false);
+        self.log().put_off_indexing();
+        let _turn = match disk::lock(&self.dir.join("upkeep.lock"), Duration::ZERO) {
+            Ok(turn) => turn,
+            Err(Error::Locked(_)) => return Ok(false),
+            Err(cause) => return Err(cause),
+        };
+        // Another process may have done the work since this one last read the log.
+        self.log().catch_up()?;
+        if self.log().wants_compacting(now) {
+            self.compact(now)?;
+            return Ok(true);
         }
-        log.compact(now)?;
-        // Whoever writes a temporary file here holds the lock, so these were left by a kill.
-        disk::remove_temporary_files(&self.dir)?;
-        Ok(true)
+        let mut log = Log::in_folder(&self.dir);
+        log.catch_up()?;
+        if log.wants_indexing() {
+            log.write_index()?;
+        }
+        Ok(false)
+    }
+
+    fn compact(&self, now: Time) -> Result<()> {
+        // What is left out here is gone for good, so it is decided from the log itself.
+        let mut log = Log::in_folder(&self.dir).without_index();
+        log.catch_up()?;
+        log.compact(now, || self.lock_log())?;
+        // Whoever writes a temporary file here holds one of the two locks, so these were left by a
+        // kill.
+        let _lock = self.locked_log()?;
+        disk::remove_temporary_files(&self.dir)
     }
 
     fn log(&self) -> MutexGuard<'_, Log> {
@@ -182,14 +209,17 @@ impl Ledger {
         if self.log().is_unread() {
             self.log().catch_up()?;
         }
+        let lock = self.lock_log()?;
+        let mut log = self.log();
+        log.catch_up()?;
+        Ok((lock, log))
+    }
+
+    fn lock_log(&self) -> Result<File> {
         let was_stuck = self.is_stuck.load(Ordering::Relaxed);
         let patience = if was_stuck { LOCK_PATIENCE_WHEN_STUCK } else { LOCK_PATIENCE };
         let lock = disk::lock(&self.dir.join("log.lock"), patience);
         self.is_stuck.store(matches!(lock, Err(Error::Locked(_))), Ordering::Relaxed);
-        let lock = lock?;
-
-        let mut log = self.log();
-        log.catch_up()?;
-        Ok((lock, log))
+        lock
     }
 }

@@ -3,6 +3,8 @@
 //! Writers append to it. Each process remembers how far it has read, and reads on from there, so a
 //! call costs the same however long the log is. Now and then the log is written anew with only what
 //! still matters. Its first line then changes, which tells every reader to start over.
+//!
+//! A reader that starts, or starts over, skips as much of the log as the index covers.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
@@ -12,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use terms::{HOUR, Time};
 
 use crate::error::{Error, FORMAT, Result};
+use crate::index::{self, Position};
 use crate::record::Record;
 use crate::state::State;
 use crate::{disk, expiry, layout};
@@ -20,6 +23,16 @@ const FILE_NAME: &str = "log.jsonl";
 
 /// How far the log may outgrow twice its compacted size.
 const SLACK_BYTES: u64 = 256 * 1024;
+
+/// How far the log may run ahead of the index. A new process reads this much in under a millisecond.
+const MOST_UNINDEXED_BYTES: u64 = 64 * 1024;
+
+/// The log may also run ahead by this fraction of the index. Writing the index then costs the same
+/// for each record, however large the ledger is.
+const INDEX_BYTES_PER_UNINDEXED_BYTE: u64 = 128;
+
+/// How much of the log's end a [`Position`] is recognised by.
+const DIGESTED_BYTES: u64 = 256;
 
 /// Enough of the file's start to hold the header.
 const MAX_HEADER_BYTES: u64 = 128;
@@ -48,6 +61,10 @@ pub(crate) struct Log {
     /// The file goes on past `bytes_read` without ending its line.
     has_torn_end: bool,
     has_damaged_line: bool,
+    /// The size of the log past which the index is too far behind, as far as this process knows.
+    index_is_due_at: u64,
+    /// It reads every record itself.
+    ignores_index: bool,
     state: State,
 }
 
@@ -56,8 +73,18 @@ impl Log {
         Log { path: folder.join(FILE_NAME), ..Log::default() }
     }
 
-    pub fn state(&self) -> &State {
-        &self.state
+    pub fn without_index(self) -> Log {
+        Log { ignores_index: true, ..self }
+    }
+
+    /// Shows `look` the sum of the records that have been read.
+    pub fn look<T>(&mut self, look: impl FnOnce(&State) -> T) -> Result<T> {
+        let seen = look(&self.state);
+        if self.state.is_damaged() {
+            self.forget_all();
+            return Err(Error::DamagedIndex);
+        }
+        Ok(seen)
     }
 
     pub fn is_unread(&self) -> bool {
@@ -73,10 +100,11 @@ impl Log {
         let length = file.seek(SeekFrom::End(0)).map_err(Error::at(&self.path))?;
         if first_line != self.first_line || length < self.bytes_read {
             self.start_over(first_line)?;
+            self.skip_what_is_indexed(&file);
         }
         self.has_torn_end = false;
         if length > self.bytes_read {
-            self.read_on(file).map_err(Error::at(&self.path))?;
+            self.read_on(&file).map_err(Error::at(&self.path))?;
         }
         Ok(())
     }
@@ -88,7 +116,7 @@ impl Log {
         if newest_format > FORMAT {
             return Err(Error::Newer(newest_format));
         }
-        *self = Log { path: std::mem::take(&mut self.path), ..Log::default() };
+        self.forget_all();
         // Anything else in the first line is read like the other lines, and counts as damage.
         if header.format == FORMAT && first_line.ends_with(b"\n") {
             self.header = header;
@@ -98,7 +126,41 @@ impl Log {
         Ok(())
     }
 
-    fn read_on(&mut self, mut file: File) -> io::Result<()> {
+    fn forget_all(&mut self) {
+        let path = std::mem::take(&mut self.path);
+        *self = Log { path, ignores_index: self.ignores_index, ..Log::default() };
+    }
+
+    fn skip_what_is_indexed(&mut self, log: &File) {
+        if self.is_unread() || self.ignores_index {
+            return;
+        }
+        if let Some(index) = index::open(self.folder())
+            && self.position_at(log, index.position.bytes).is_ok_and(|it| it == index.position)
+        {
+            self.state = index.state;
+            self.bytes_read = index.position.bytes;
+            let allowance = MOST_UNINDEXED_BYTES.max(index.bytes / INDEX_BYTES_PER_UNINDEXED_BYTE);
+            self.index_is_due_at = self.bytes_read + allowance;
+        }
+    }
+
+    fn position_at(&self, mut log: &File, bytes: u64) -> io::Result<Position> {
+        let mut end = vec![0; bytes.min(DIGESTED_BYTES) as usize];
+        log.seek(SeekFrom::Start(bytes - end.len() as u64))?;
+        log.read_exact(&mut end)?;
+        Ok(Position {
+            generation: self.header.generation,
+            bytes,
+            digest_of_end: disk::digest(&end),
+        })
+    }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().expect("the log lies in a folder")
+    }
+
+    fn read_on(&mut self, mut file: &File) -> io::Result<()> {
         file.seek(SeekFrom::Start(self.bytes_read))?;
         let mut reader = BufReader::new(file);
         let mut line = Vec::new();
@@ -153,17 +215,70 @@ impl Log {
         self.has_damaged_line || self.bytes_read > size_limit || now.distance(self.header.at) > HOUR
     }
 
-    /// The caller must hold the lock, and must have caught up.
-    pub fn compact(&mut self, now: Time) -> Result<()> {
+    pub fn wants_indexing(&self) -> bool {
+        self.bytes_read > self.index_is_due_at.max(MOST_UNINDEXED_BYTES)
+    }
+
+    /// Keeps [`Log::wants_indexing`] false for a while, since somebody has just seen to the index.
+    pub fn put_off_indexing(&mut self) {
+        self.index_is_due_at = self.bytes_read + MOST_UNINDEXED_BYTES;
+    }
+
+    /// Writes an index of all that has been read.
+    pub fn write_index(self) -> Result<()> {
+        let file = File::open(&self.path).map_err(Error::at(&self.path))?;
+        self.write_index_of(&file)
+    }
+
+    fn write_index_of(mut self, log: &File) -> Result<()> {
+        let position = self.position_at(log, self.bytes_read).map_err(Error::at(&self.path))?;
+        let state = std::mem::take(&mut self.state);
+        index::write(self.folder(), position, state)
+    }
+
+    /// Writes the log anew, with only what still matters of all that has been read.
+    ///
+    /// The long part is done with no lock, so no call waits for it. `take_lock` is called only to
+    /// carry over the records that have come meanwhile. No other process may be compacting.
+    pub fn compact(mut self, now: Time, take_lock: impl FnOnce() -> Result<File>) -> Result<()> {
         let mut body = Vec::new();
-        expiry::records_worth_keeping(&self.state, now, &mut |record| {
+        expiry::records_worth_keeping(&std::mem::take(&mut self.state), now, &mut |record| {
             push_line(&mut body, &record);
         });
-        let mut bytes = Vec::new();
-        push_header(&mut bytes, now, body.len() as u64);
-        bytes.append(&mut body);
-        disk::replace_durably(&self.path, &bytes)?;
-        self.catch_up()
+        let mut header = Vec::new();
+        push_header(&mut header, now, body.len() as u64);
+
+        let failed = Error::at(&self.path);
+        // It must be held until the draft has taken the log's place.
+        let mut _lock = None;
+        disk::replace_with(&self.path, |draft| {
+            draft.write_all(&header).map_err(&failed)?;
+            draft.write_all(&body).map_err(&failed)?;
+            drop(body);
+            draft.sync_data().map_err(&failed)?;
+            // The index comes first, or every process would read the whole of the new log.
+            self.index_draft(header, draft)?;
+            _lock = Some(take_lock()?);
+            self.copy_unread_part_to(draft).map_err(&failed)
+        })
+    }
+
+    fn index_draft(&self, header: Vec<u8>, draft: &File) -> Result<()> {
+        let mut new = Log::in_folder(self.folder());
+        new.start_over(header)?;
+        new.read_on(draft).map_err(Error::at(&self.path))?;
+        if new.wants_indexing() { new.write_index_of(draft) } else { index::remove(self.folder()) }
+    }
+
+    fn copy_unread_part_to(&self, draft: &mut File) -> io::Result<()> {
+        let mut log = File::open(&self.path)?;
+        if read_first_line(&log)? != self.first_line {
+            return Err(io::Error::other("the log was replaced meanwhile"));
+        }
+        log.seek(SeekFrom::Start(self.bytes_read))?;
+        draft.seek(SeekFrom::End(0))?;
+        io::copy(&mut log, draft)?;
+        Ok(())
     }
 }
 

@@ -46,7 +46,7 @@ fn the_log_adds_up() {
         assert_eq!(known.chat.name, "Login");
         assert_eq!(known.claims.keys().collect::<Vec<_>>(), [&key("/r/f")]);
         assert_eq!(known.answers_about(&key("/r/f")).len(), 3);
-        assert_eq!(known.readings.len(), 1);
+        assert_eq!(known.readings.iter().count(), 1);
         assert_eq!(known.made.len(), 2);
         assert_eq!(known.branches[&key("/r")], "main");
         assert_eq!(known.notices.len(), 9);

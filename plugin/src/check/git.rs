@@ -206,7 +206,7 @@ fn work_of_others(state: &State, request: &Request, caller: &Actor) -> WorkOfOth
     let is_running_sibling = |agent: &AgentId| {
         Some(agent) != caller.agent.as_ref() && request.chat.running_agents.contains(agent)
     };
-    for (file, claim) in &me.claims {
+    for (file, claim) in me.claims.iter() {
         // A subagent must also mind what the rest of its chat wrote.
         if caller.agent.is_some() || claim.agents.iter().any(is_running_sibling) {
             work.files.push(path_of(file));

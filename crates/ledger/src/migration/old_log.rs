@@ -76,7 +76,7 @@ fn add_standing_claims(
     files: &mut BTreeMap<FileKey, FileFacts>,
 ) {
     for known in state.all_chats() {
-        for (file, standing) in &known.claims {
+        for (file, standing) in known.claims.iter() {
             if let Some(claim) = old_claims.get(&(file.clone(), standing.call.clone())) {
                 let claim = ChatsClaim { chat: known.chat.id.clone(), claim: claim.clone() };
                 files.entry(file.clone()).or_default().claims.push(claim);

@@ -1,12 +1,20 @@
 //! What the records of the log add up to.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use std::time::Duration;
 
 use pathnorm::FileKey;
+use serde::{Deserialize, Serialize};
 use terms::{AgentId, CallId, ChatId, Time};
 
+use crate::pages::PageFile;
 use crate::record::*;
+use crate::table::{Storable, Table};
+
+mod stored;
+
+pub(crate) use stored::StoredState;
 
 const DECISIONS_KEPT: usize = 12;
 const MADE_KEPT: usize = 500;
@@ -15,20 +23,20 @@ const ANSWERS_KEPT_FOR_A_FILE: usize = 50;
 const GIT_RUNS_KEPT_FOR: Duration = Duration::from_secs(15 * 60);
 
 /// A chat, and all that is recorded of it.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct ChatState {
     /// The chat.
     pub chat: Chat,
     /// The files that it changed.
-    pub claims: BTreeMap<FileKey, Claim>,
+    pub claims: Table<FileKey, Claim>,
     /// The answers that it got, by file, the latest last.
-    pub answers: BTreeMap<FileKey, Vec<Answer>>,
+    pub answers: Table<FileKey, Vec<Answer>>,
     /// When it, or one of its subagents, last read each file.
-    pub readings: BTreeMap<(FileKey, Option<AgentId>), Reading>,
+    pub readings: Table<(FileKey, Option<AgentId>), Reading>,
     /// Its commits and stash entries.
     pub made: Vec<Made>,
     /// The branch that it knows each checkout to be on, by the checkout's root.
-    pub branches: BTreeMap<FileKey, String>,
+    pub branches: Table<FileKey, String>,
     /// What it has yet to hear.
     pub notices: Vec<Notice>,
     /// Its last refused command.
@@ -68,12 +76,9 @@ impl ChatState {
 
     /// Takes over the work of a chat that this one resumes. Where both have a record, this one's stays.
     fn inherit(&mut self, mut former: ChatState) {
-        former.claims.append(&mut self.claims);
-        self.claims = former.claims;
-        former.readings.append(&mut self.readings);
-        self.readings = former.readings;
-        former.answers.append(&mut self.answers);
-        self.answers = former.answers;
+        self.claims.fill_from(&former.claims);
+        self.readings.fill_from(&former.readings);
+        self.answers.fill_from(&former.answers);
         self.shares_with.append(&mut former.shares_with);
         self.made.append(&mut former.made);
         self.notices.append(&mut former.notices);
@@ -81,21 +86,31 @@ impl ChatState {
 }
 
 /// The sum of the log.
-#[derive(Debug, Default)]
+///
+/// The fields that serde skips grow with all the work of the past week. The index keeps those on
+/// pages, so that a process reads only the parts that it needs.
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct State {
-    chats: HashMap<ChatId, Box<ChatState>>,
     /// Kept apart, so that the cost of a call does not grow with the chats that have ended.
-    not_ended: BTreeSet<ChatId>,
+    not_ended: BTreeMap<ChatId, Box<ChatState>>,
+    #[serde(skip)]
+    ended: Table<ChatId, Box<ChatState>>,
     /// For each chat that was resumed, the chat that resumed it.
-    resumed_by: HashMap<ChatId, ChatId>,
+    #[serde(skip)]
+    resumed_by: Table<ChatId, ChatId>,
     /// Several processes may go by one session id. The one that took it last comes last.
-    by_session: HashMap<String, Vec<ChatId>>,
+    #[serde(skip)]
+    by_session: Table<String, Vec<ChatId>>,
+    /// The index that the tables read their pages from.
+    #[serde(skip)]
+    index: Option<Arc<PageFile>>,
     /// The calls under way.
     pub calls: BTreeMap<CallId, Call>,
     /// The commands that ran git lately.
     pub git_runs: Vec<GitRun>,
     /// Every file that has a journal.
-    pub summaries: BTreeMap<FileKey, Summary>,
+    #[serde(skip)]
+    pub summaries: Table<FileKey, Summary>,
     /// The counts that the status shows, by name.
     pub counts: BTreeMap<String, u64>,
     /// The last few decisions, the latest last.
@@ -107,6 +122,9 @@ pub struct State {
 impl State {
     /// The id under which the work of the chat `id` goes now. It differs if that chat was resumed.
     pub fn current_chat_id<'a>(&'a self, id: &'a ChatId) -> &'a ChatId {
+        if self.not_ended.contains_key(id) {
+            return id;
+        }
         self.resumed_by.get(id).unwrap_or(id)
     }
 
@@ -117,7 +135,11 @@ impl State {
 
     /// The chat with this id, or the one that resumed it.
     pub fn chat(&self, id: &ChatId) -> Option<&ChatState> {
-        self.chats.get(self.current_chat_id(id)).map(Box::as_ref)
+        self.chat_with_id(self.current_chat_id(id))
+    }
+
+    fn chat_with_id(&self, id: &ChatId) -> Option<&ChatState> {
+        self.not_ended.get(id).or_else(|| self.ended.get(id)).map(Box::as_ref)
     }
 
     /// Whether the chat `id` is open at `now`.
@@ -136,18 +158,18 @@ impl State {
 
     /// The chats that go by this id of the host's, the one that took it last first.
     pub fn chats_with_session(&self, session: &str) -> Vec<&ChatState> {
-        let ids = self.by_session.get(session).into_iter().flatten();
-        ids.rev().filter_map(|id| self.chats.get(id)).map(Box::as_ref).collect()
+        let ids = self.by_session.get(&session.to_owned()).into_iter().flatten();
+        ids.rev().filter_map(|id| self.chat_with_id(id)).collect()
     }
 
     /// Every chat, closed ones too, in no order.
     pub fn all_chats(&self) -> impl Iterator<Item = &ChatState> {
-        self.chats.values().map(Box::as_ref)
+        self.not_ended.values().chain(self.ended.values()).map(Box::as_ref)
     }
 
     /// The chats that are not known to have ended. Some may have been killed: see [`Chat::is_open`].
     pub fn chats_not_ended(&self) -> impl Iterator<Item = &ChatState> {
-        self.not_ended.iter().filter_map(|id| self.chat(id))
+        self.not_ended.values().map(Box::as_ref)
     }
 
     /// Like [`State::chats_not_ended`], without the chat `me`.
@@ -204,7 +226,8 @@ impl State {
                 self.chat_mut(&actor.chat).readings.insert((file, actor.agent), reading);
             }
             Record::Answer(chat, answer) => {
-                let answers = self.chat_mut(&chat).answers.entry(answer.file.clone()).or_default();
+                let answers =
+                    self.chat_mut(&chat).answers.get_or_insert_with(&answer.file, Vec::new);
                 answers.retain(|earlier| earlier.call != answer.call);
                 push_and_forget_oldest(answers, answer, ANSWERS_KEPT_FOR_A_FILE);
             }
@@ -240,36 +263,52 @@ impl State {
     }
 
     fn apply_chat(&mut self, chat: Chat) {
+        // Most of these records are heartbeats, which need no look at any page.
+        if let Some(known) = self.not_ended.get_mut(&chat.id)
+            && !chat.ended
+            && known.chat.sessions == chat.sessions
+            && known.chat.former == chat.former
+        {
+            known.chat = chat;
+            return;
+        }
         // A chat that was resumed has handed its work on, and does not come back.
         if self.resumed_by.contains_key(&chat.id) {
             return;
         }
-        for former_id in chat.former.iter().filter(|former_id| **former_id != chat.id) {
-            self.resumed_by.insert(former_id.clone(), chat.id.clone());
-            self.not_ended.remove(former_id);
-            if let Some(former) = self.chats.remove(former_id) {
-                self.chat_mut(&chat.id).inherit(*former);
+        let id = chat.id.clone();
+        let mut known = self.take_chat(&id).unwrap_or_default();
+        for former_id in chat.former.iter().filter(|former_id| **former_id != id) {
+            self.resumed_by.insert(former_id.clone(), id.clone());
+            if let Some(former) = self.take_chat(former_id) {
+                known.inherit(*former);
             }
         }
         for session in &chat.sessions {
-            let ids = self.by_session.entry(session.clone()).or_default();
-            if !ids.contains(&chat.id) {
-                ids.push(chat.id.clone());
+            let ids = self.by_session.get_or_insert_with(session, Vec::new);
+            if !ids.contains(&id) {
+                ids.push(id.clone());
             }
         }
-        if chat.ended {
-            self.not_ended.remove(&chat.id);
+        known.chat = chat;
+        if known.chat.ended {
+            self.ended.insert(id, known);
         } else {
-            self.not_ended.insert(chat.id.clone());
+            self.not_ended.insert(id, known);
         }
-        let id = chat.id.clone();
-        self.chat_mut(&id).chat = chat;
+    }
+
+    fn take_chat(&mut self, id: &ChatId) -> Option<Box<ChatState>> {
+        self.not_ended.remove(id).or_else(|| self.ended.take(id))
     }
 
     /// If a chat's own record was damaged, its other records are kept until it writes that one again.
     fn chat_mut(&mut self, id: &ChatId) -> &mut ChatState {
         let id = self.current_chat_id(id).clone();
-        self.chats.entry(id).or_insert_with_key(|id| {
+        if let Some(known) = self.not_ended.get_mut(&id) {
+            return known;
+        }
+        self.ended.get_or_insert_with(&id, || {
             let chat = Chat { id: id.clone(), ended: true, ..Chat::default() };
             Box::new(ChatState { chat, ..ChatState::default() })
         })
@@ -277,12 +316,12 @@ impl State {
 }
 
 /// The entries of `map` for `folder` and the files below it.
-fn entries_in<'a, T>(
-    map: &'a BTreeMap<FileKey, T>,
+fn entries_in<'a, T: Storable>(
+    map: &'a Table<FileKey, T>,
     folder: &'a FileKey,
 ) -> impl Iterator<Item = (&'a FileKey, &'a T)> {
     // `/repo-2` starts with `/repo` too, and may be sorted among that folder's files.
-    map.range(folder..)
+    map.iter_from(folder)
         .take_while(|(file, _)| file.as_str().starts_with(folder.as_str()))
         .filter(|(file, _)| folder.holds(file))
 }
