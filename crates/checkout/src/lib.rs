@@ -12,8 +12,8 @@ mod predict;
 mod repository;
 
 pub use predict::{
-    Action, CommitMessage, Disk, Incoming, Invocation, Plan, Reach, Reached, Watch, What, parse,
-    plan, reach, writes,
+    Action, CommitMessage, Disk, Incoming, Invocation, Plan, Reach, Reached, Watch, What, bounds,
+    parse, plan, reach, writes,
 };
 pub use repository::{
     Attempt, Blob, BlobReader, Checkout, Combined, CommitOptions, Detail, Dirty, Draft, Entry,

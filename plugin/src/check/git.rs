@@ -88,8 +88,15 @@ pub fn judge(
     if !request.chat.running_agents.is_empty() {
         workers.wait_until_idle(request.begin_slow_work());
     }
+    let ledger = request.ledger();
+    if let Some(bounds) = checkout::bounds(&intent.git_steps)
+        && intent.commit.is_none()
+        && !ledger.read(|state| may_hold_work_of_others(state, request, &call.actor, &bounds))?
+    {
+        return Ok(GitVerdict::Run(Reason::ReachesNoPeer));
+    }
     let WorkOfOthers { files, commits, stashes } =
-        request.ledger().read(|state| work_of_others(state, request, &call.actor))?;
+        ledger.read(|state| work_of_others(state, request, &call.actor))?;
     if files.is_empty() && commits.is_empty() && stashes.is_empty() {
         return Ok(GitVerdict::Run(Reason::ReachesNoPeer));
     }
@@ -185,6 +192,25 @@ pub fn judge(
         }
     }
     Ok(GitVerdict::Run(reason))
+}
+
+/// A quick look, whose time does not grow with the work that lies outside `paths`.
+fn may_hold_work_of_others(
+    state: &State,
+    request: &Request,
+    caller: &Actor,
+    paths: &[PathBuf],
+) -> bool {
+    let has_subagents = caller.agent.is_some() || !request.chat.running_agents.is_empty();
+    let may_be_other = |chat: &ChatId| has_subagents || !state.is_same_chat(chat, &caller.chat);
+    // A link stands for itself in a checkout, and for its target on the way to one.
+    let mut places = paths.iter().flat_map(|path| [FileKey::of(path), FileKey::of_entry(path)]);
+    places.any(|place| {
+        let has_claim = |chat: &ChatState| chat.claims_in(&place).next().is_some();
+        let is_writing = |call: &Call| call.written_files().any(|file| place.holds(file));
+        state.chats_not_ended().any(|chat| may_be_other(&chat.chat.id) && has_claim(chat))
+            || state.calls.values().any(|call| may_be_other(&call.actor.chat) && is_writing(call))
+    })
 }
 
 fn work_of_others(state: &State, request: &Request, caller: &Actor) -> WorkOfOthers {

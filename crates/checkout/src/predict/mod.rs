@@ -38,10 +38,11 @@
 //! | `model` | The files, branches and stash, as the steps so far leave them |
 //! | `simulation` | The moves that verbs are made of: select, stage, discard, move a branch |
 //! | `verbs` | What each git verb does. **A new verb goes here**, and its opening says how. |
-//! | `classify`, `alias`, `submodules`, `walk` | The entry points: one command's words, and a whole line |
+//! | `classify`, `bounds`, `alias`, `submodules`, `walk` | The entry points: one command's words, and a whole line |
 
 mod alias;
 mod answers;
+mod bounds;
 mod classify;
 mod disk;
 mod model;
@@ -52,6 +53,7 @@ mod verbs;
 mod walk;
 
 pub use answers::{Action, Plan, Reach, Reached, Watch, What};
+pub use bounds::bounds;
 pub use classify::{parse, plan, writes};
 pub use disk::Disk;
 pub use syntax::{CommitMessage, Incoming, Invocation};

@@ -89,7 +89,7 @@ impl Simulation<'_, '_> {
         if pathspecs.is_empty() {
             return self.changed_files(ignored);
         }
-        let plain = pathspecs.iter().filter(|pathspec| self.is_plain(pathspec));
+        let plain = pathspecs.iter().filter(|pathspec| self.args.is_plain_pathspec(pathspec));
         let paths: Vec<PathBuf> = plain.map(|pathspec| self.real_path_of(pathspec)).collect();
         // Git gives up over an empty pathspec, and over one outside the checkout.
         if pathspecs.iter().any(String::is_empty)
@@ -185,14 +185,6 @@ impl Simulation<'_, '_> {
         let mut check = vec!["ls-files", "--error-unmatch", "--cached"];
         check.extend(also_option.as_deref());
         Ok(self.ask_about(&check, &doubtful)?.is_none())
-    }
-
-    /// Whether `pathspec` is just a path, with no glob and no magic.
-    fn is_plain(&self, pathspec: &str) -> bool {
-        match &self.args.pathspec_modes[..] {
-            [] => !pathspec.starts_with(':') && !pathspec.contains(['*', '?', '[', '\\']),
-            modes => modes == ["--literal-pathspecs"],
-        }
     }
 
     /// What the file will hold when the command runs, if that can be known.

@@ -119,6 +119,14 @@ impl Invocation {
         paths::as_git_receives(pathspec, &self.cwd, self.style)
     }
 
+    /// Whether `pathspec` is just a path, with no glob and no magic.
+    pub(crate) fn is_plain_pathspec(&self, pathspec: &str) -> bool {
+        match &self.pathspec_modes[..] {
+            [] => !pathspec.starts_with(':') && !pathspec.contains(['*', '?', '[', '\\']),
+            modes => modes == ["--literal-pathspecs"],
+        }
+    }
+
     /// The value that the command line gives a `GIT_*` variable.
     pub(crate) fn variable(&self, name: &str) -> Option<&Word> {
         find_variable(&self.variables, name)
