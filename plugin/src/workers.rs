@@ -384,15 +384,15 @@ impl SurveyWorker<'_> {
             let request = in_background(self.guard, &latest.chat);
             let ended: Vec<Call> =
                 causes.iter().filter_map(|cause| cause.ended_call()).cloned().collect();
-            let occasion = if !ended.is_empty() {
-                Occasion::CommandsEnded(&ended)
+            let recorder = request.recorder();
+            let surveyed = if !ended.is_empty() {
+                recorder::survey(&recorder, root, Occasion::CommandsEnded(&ended))
             } else if causes.iter().any(|cause| matches!(cause, SurveyCause::Prompt)) {
-                Occasion::PersonIsBack
+                recorder::survey(&recorder, root, Occasion::PersonIsBack)
             } else {
-                Occasion::Routine
+                recorder::survey_before_script(&recorder, root)
             };
-            self.shared
-                .keep_failure(recorder::survey(&request.recorder(), root, occasion), &request);
+            self.shared.keep_failure(surveyed, &request);
         }
     }
 

@@ -8,6 +8,7 @@ mod concurrency;
 mod faults;
 mod interleaving;
 mod kills;
+mod large_checkout;
 mod limits;
 #[cfg(target_os = "linux")]
 mod memory;

@@ -44,6 +44,11 @@ pub(crate) fn lock_of(ledger: &Path, file: &FileKey) -> PathBuf {
     ledger.join("locks").join(&folder_name(file)[..1])
 }
 
+/// The lock by which chats take turns at `git status` in the checkout at `root`.
+pub(crate) fn status_lock_of(ledger: &Path, root: &FileKey) -> PathBuf {
+    lock_of(ledger, root).with_added_extension("status")
+}
+
 /// The place for a plain copy of `file`. `label` tells it from the other copies of that file.
 ///
 /// Every system takes the name. It needs no quoting, and it keeps the file's extension.

@@ -24,6 +24,7 @@ mod pages;
 mod process;
 mod record;
 mod settings;
+mod shared_status;
 mod state;
 mod table;
 mod version;
@@ -34,6 +35,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use pathnorm::FileKey;
 use terms::{ChatId, Time};
 
 pub use backlog::{Backlog, is_locked};
@@ -45,6 +47,7 @@ pub use journal::{Journal, MAX_JOURNAL_BYTES};
 pub use process::Process;
 pub use record::*;
 pub use settings::Settings;
+pub use shared_status::StatusRequest;
 pub use state::{ChatState, State};
 pub use table::{Storable, Table};
 pub use version::*;
@@ -95,6 +98,11 @@ impl Ledger {
     /// The processes that still have recording to do for `chat`.
     pub fn backlog_of(&self, chat: &ChatId) -> Backlog {
         Backlog::new(&self.dir, chat)
+    }
+
+    /// Asks for the status of the checkout at `root`, by a run of git that other chats may share.
+    pub fn ask_for_status(&self, root: &FileKey) -> StatusRequest {
+        StatusRequest::new(&self.dir, root)
     }
 
     /// Looks at the records as they are now. Once the ledger is in this format, that takes no lock

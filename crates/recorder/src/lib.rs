@@ -8,7 +8,7 @@
 //! | --- | --- |
 //! | A call is about to change files | [`record_start`] |
 //! | A call has ended | [`record_end`] |
-//! | A script may have changed anything | [`survey`] |
+//! | A script may have changed anything | [`survey`], and [`survey_before_script`] |
 //! | A chat looks whether its files are still as it left them | [`catch_up`] |
 //! | A question, a git judgement or a command needs to know whose lines are where | [`with_records`] |
 //! | A command of the guard has changed a file | [`record_own_change`] |
@@ -80,7 +80,7 @@ pub use recording::{
 };
 pub use store::Store;
 pub use substitution::apply_statement;
-pub use survey::survey;
+pub use survey::{survey, survey_before_script};
 pub use sync_note::SyncNote;
 pub use undoing::{Candidate, UndoneChange, undone_by_accident};
 pub use update::Occasion;

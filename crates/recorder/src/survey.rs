@@ -15,7 +15,7 @@ use crate::attribution::may_have_changed;
 use crate::files::{self, MAX_SAVED_BYTES};
 use crate::notices;
 use crate::recorder::{Recorder, is_under_way};
-use crate::recording::{record_files, with_records};
+use crate::recording::{catch_up, record_files, with_records};
 use crate::update::{Hints, Occasion};
 
 /// More new files than this from one command are a build's output, and not a chat's work.
@@ -38,22 +38,14 @@ pub fn survey(recorder: &Recorder, root: &FileKey, occasion: Occasion) -> Result
     if !root.path().join(".git").exists() {
         return Ok(());
     }
-    let ledger = recorder.ledger();
-    let settings = ledger.settings()?;
+    let settings = recorder.ledger().settings()?;
     let git = recorder.git(root);
     let recorded = recorded_files(recorder, root)?;
-    let mut dirty = git.survey()?.dirty;
+    let mut dirty = dirty_files(recorder, root, occasion)?;
     // Past a limit, tracked files are the ones to keep.
     dirty.sort_by_key(|file| file.untracked);
 
-    let calls: Vec<Call> = ledger.read(|state| {
-        let is_here = |call: &&Call| {
-            call.scopes.iter().any(|scope| scope.root == *root)
-                || call.written_files().any(|file| root.holds(file))
-        };
-        let calls = state.calls.values().filter(is_here);
-        calls.filter(|call| is_under_way(state, call, recorder.now)).cloned().collect()
-    })?;
+    let calls = calls_under_way(recorder, root)?;
     let found = Found::sort(recorder, &settings, &calls, &recorded, &dirty);
     let ending = match occasion {
         Occasion::CommandsEnded(calls) => calls,
@@ -83,12 +75,7 @@ pub fn survey(recorder: &Recorder, root: &FileKey, occasion: Occasion) -> Result
     for file in new_from_commands.iter().chain(&found.new_of_the_person) {
         to_record.insert(file.clone(), Hints { is_dirty: true, ..Hints::default() });
     }
-    // A call that is writing a file will record it. Reading it now might catch it half written.
-    to_record.retain(|file, _| {
-        let is_being_written = calls.iter().any(|call| call.writes(file) && !call.background);
-        !is_being_written && !recorder.store.ignores(&settings, file)
-    });
-
+    to_record.retain(|file, _| is_for_a_survey(recorder, &settings, &calls, file));
     record_files(recorder, to_record, occasion)?;
     report_stash_conflicts(recorder, root, ending, &dirty)?;
     release_old_claims(recorder, root)?;
@@ -98,6 +85,63 @@ pub fn survey(recorder: &Recorder, root: &FileKey, occasion: Occasion) -> Result
         );
     }
     Ok(())
+}
+
+/// Records what has changed in the checkout at `root` before a script that has just begun, so that
+/// the script does not get the credit.
+///
+/// In a large checkout a survey would take longer than most scripts do to write, and would compete
+/// with them for the processor. So there only the files that have a record are looked at.
+pub fn survey_before_script(recorder: &Recorder, root: &FileKey) -> Result<()> {
+    if !recorder.git(root).is_large() {
+        return survey(recorder, root, Occasion::Routine);
+    }
+    let settings = recorder.ledger().settings()?;
+    let calls = calls_under_way(recorder, root)?;
+    let mut changed = Vec::new();
+    for (file, Recorded { summary, stamp }) in recorded_files(recorder, root)? {
+        if stamp != summary.stamp
+            && file.is_in_checkout(root)
+            && is_for_a_survey(recorder, &settings, &calls, &file)
+        {
+            changed.push(file);
+        }
+    }
+    catch_up(recorder, &changed, Occasion::Routine)
+}
+
+fn dirty_files(recorder: &Recorder, root: &FileKey, occasion: Occasion) -> Result<Vec<Dirty>> {
+    let git = recorder.git(root);
+    // Sharing a run may mean waiting for another to end, which a call that is being judged must not.
+    let is_in_background = matches!(occasion, Occasion::CommandsEnded(_) | Occasion::PersonIsBack);
+    if !is_in_background || !git.is_large() {
+        return Ok(git.survey()?.dirty);
+    }
+    let output =
+        recorder.ledger().ask_for_status(root).output(recorder.now, || git.run_survey())?;
+    Ok(git.read_survey(&output)?.dirty)
+}
+
+fn calls_under_way(recorder: &Recorder, root: &FileKey) -> Result<Vec<Call>> {
+    let is_here = |call: &&Call| {
+        call.scopes.iter().any(|scope| scope.root == *root)
+            || call.written_files().any(|file| root.holds(file))
+    };
+    Ok(recorder.ledger().read(|state| {
+        let calls = state.calls.values().filter(is_here);
+        calls.filter(|call| is_under_way(state, call, recorder.now)).cloned().collect()
+    })?)
+}
+
+fn is_for_a_survey(
+    recorder: &Recorder,
+    settings: &Settings,
+    calls: &[Call],
+    file: &FileKey,
+) -> bool {
+    // A call that is writing a file will record it. Reading it now might catch it half written.
+    let is_being_written = calls.iter().any(|call| call.writes(file) && !call.background);
+    !is_being_written && !recorder.store.ignores(settings, file)
 }
 
 /// A conflict with no merge or rebase in progress comes from the stash, by a pop or an autostash.

@@ -9,6 +9,9 @@ use super::error::{Error, Result};
 use super::names::{Name, pathspecs};
 use super::text::{records, text};
 
+/// The index takes about 100 bytes for each file.
+const LARGE_INDEX_BYTES: u64 = 1 << 20;
+
 /// A checkout's uncommitted changes.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Survey {
@@ -41,6 +44,17 @@ impl Checkout {
     /// All uncommitted changes.
     pub fn survey(&self) -> Result<Survey> {
         self.status(&[])
+    }
+
+    /// The first half of [`Checkout::survey`]: what git prints. That may be passed to another process.
+    pub fn run_survey(&self) -> Result<Vec<u8>> {
+        self.run_status(&[])
+    }
+
+    /// Whether it tracks so many files, about 10,000 or more, that a survey takes noticeable time.
+    pub fn is_large(&self) -> bool {
+        let index = self.git_dir().join("index").metadata();
+        index.is_ok_and(|index| index.len() >= LARGE_INDEX_BYTES)
     }
 
     /// The uncommitted changes of these files and folders. A file that is asked for by name is
@@ -89,12 +103,19 @@ impl Checkout {
     }
 
     fn status(&self, pathspecs: &[OsString]) -> Result<Survey> {
-        let output = self
-            .git()
+        self.read_survey(&self.run_status(pathspecs)?)
+    }
+
+    fn run_status(&self, pathspecs: &[OsString]) -> Result<Vec<u8>> {
+        self.git()
             .args(["status", "--porcelain=v2", "-z", "--branch", "--untracked-files=all"])
             .args(["--no-ahead-behind", "--no-renames", "--ignore-submodules=dirty", "--"])
             .args(pathspecs)
-            .output()?;
+            .output()
+    }
+
+    /// The second half of [`Checkout::survey`]: what the `output` of the first half says.
+    pub fn read_survey(&self, output: &[u8]) -> Result<Survey> {
         if !output.starts_with(b"# branch.oid ") {
             return Err(Error::unexpected_output("status"));
         }
@@ -102,7 +123,7 @@ impl Checkout {
         let mut survey = Survey::default();
         // A file that was only taken out of the index is listed twice: deleted, then untracked.
         let mut position_of_removed: HashMap<&[u8], usize> = HashMap::new();
-        for record in records(&output) {
+        for record in records(output) {
             match status_fields(record)[..] {
                 [b"#", b"branch.oid", b"(initial)"] => {}
                 [b"#", b"branch.oid", id] => survey.head = Some(text(id)),
