@@ -7,10 +7,14 @@
 mod binary_alone;
 mod chain;
 mod commands;
+mod crowd;
 mod direct_chat;
+mod growth;
 mod in_claude;
 mod in_codex;
+mod large_checkout;
 mod large_file;
+mod memory;
 mod setup;
 mod table;
 mod times;
@@ -38,7 +42,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Row {
-    /// An Edit, a Write and shell commands, against the baseline
+    /// An Edit, a Write, a Read and shell commands, against the baseline
     Calls,
     /// An Edit among 50 peers, 10,000 claims and 10,000 ended chats
     Crowded,
@@ -56,6 +60,8 @@ enum Row {
     Commands,
     /// The child's memory, and its processor time when idle
     Child,
+    /// Time and memory at ten times the usual number of files, edits and chats
+    Growth,
 }
 
 /// Prints each line of the table as soon as it is measured.
@@ -79,13 +85,14 @@ pub fn run(sh: &Shell, args: &Args) -> Result<()> {
 fn measure(row: Row, setup: &Setup) -> Result<()> {
     match row {
         Row::Calls => in_claude::usual_calls(setup),
-        Row::Crowded => in_claude::crowded_ledger(setup),
-        Row::Large => in_claude::large_checkout(setup),
+        Row::Crowded => crowd::measure(setup),
+        Row::Large => large_checkout::measure(setup),
         Row::OneLine => in_claude::process_per_request(setup),
         Row::Codex => in_codex::usual_calls(setup),
         Row::Inside => binary_alone::requests(setup),
         Row::LargeFile => large_file::questions(setup),
         Row::Commands => commands::measure(setup),
-        Row::Child => binary_alone::idle_cost(setup),
+        Row::Child => memory::idle_cost(setup),
+        Row::Growth => growth::measure(setup),
     }
 }

@@ -3,16 +3,15 @@
 //! A row that starts with "Wire" is the time from sending a request to reading its reply, so it
 //! includes both pipes.
 
-use std::time::{Duration, Instant};
-use std::{fs, thread};
+use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rig::{PINNED, World};
 use serde_json::json;
 
 use super::direct_chat::DirectChat;
 use super::setup::{SHELL_COMMANDS, Setup};
-use super::table::{print_row, print_times};
+use super::table::print_times;
 use super::times::{Times, milliseconds_since};
 
 /// How much a chat has changed.
@@ -25,9 +24,6 @@ pub struct Workload {
 pub const USUAL_FILE: Workload = Workload { name: "200 lines", files: 1, lines_per_file: 200 };
 pub const HUGE_FILE: Workload =
     Workload { name: "a 5 MiB file", files: 1, lines_per_file: 130_000 };
-
-/// How long the process is watched while it has nothing to do.
-const IDLE_TIME: Duration = Duration::from_secs(5);
 
 /// A file with lines of 40 bytes. Only the first line depends on `version`.
 pub fn source_code(line_count: usize, version: usize) -> String {
@@ -102,45 +98,4 @@ fn time_questions(
         Ok(you.write(&file, "yours();\n")?.expect_field("ask")?.milliseconds)
     })?;
     print_times(&format!("Wire: the question, {}", workload.name), &times)
-}
-
-/// What a chat's `collision-guard serve` costs just by staying open, after it has done some work.
-pub fn idle_cost(setup: &Setup) -> Result<()> {
-    // The figures come from `/proc`.
-    if !cfg!(target_os = "linux") {
-        return print_row("The child: measured on Linux only | | | |");
-    }
-    let world = World::new(PINNED);
-    let _peer = DirectChat::start_peer(setup, &world)?;
-    let mut you = DirectChat::start(setup, &world, "you")?;
-    for round in 0..setup.calls {
-        you.write(&format!("{}.js", round % 20), &source_code(200, round))?;
-        you.bash("echo line >> notes.txt")?;
-    }
-    // Wait for the background work to end.
-    you.heartbeat()?;
-
-    let before = processor_milliseconds(you.pid())?;
-    thread::sleep(IDLE_TIME);
-    let used = processor_milliseconds(you.pid())? - before;
-    print_row(&format!("The child: processor time in {IDLE_TIME:?} idle | {used:.3} ms | | |"))?;
-    print_row(&format!("The child: most resident memory | {} | | |", peak_memory(you.pid())?))
-}
-
-/// The processor time that all the threads of a process have used so far.
-fn processor_milliseconds(pid: u32) -> Result<f64> {
-    let mut nanoseconds = 0.0;
-    for thread in fs::read_dir(format!("/proc/{pid}/task"))? {
-        let statistics = fs::read_to_string(thread?.path().join("schedstat"))?;
-        let time_running = statistics.split(' ').next().unwrap_or_default();
-        nanoseconds += time_running.parse::<f64>()?;
-    }
-    Ok(nanoseconds / 1e6)
-}
-
-/// The most memory that a process has had resident, as text with its unit.
-fn peak_memory(pid: u32) -> Result<String> {
-    let status = fs::read_to_string(format!("/proc/{pid}/status"))?;
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("no VmHWM")?;
-    Ok(peak.trim().to_owned())
 }

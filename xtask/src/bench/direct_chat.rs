@@ -14,6 +14,9 @@ use serde_json::{Value, json};
 use super::setup::Setup;
 use super::times::milliseconds_since;
 
+/// The hooks module cannot send a longer text.
+const MOST_SENT_BYTES: usize = 4_000_000;
+
 /// A chat that is open until this is dropped.
 pub struct DirectChat<'a> {
     /// The chat's id, which is also its session and its name. Change it to speak as another chat.
@@ -110,6 +113,13 @@ impl<'a> DirectChat<'a> {
         self.tool_call(json!({ "tool": "Bash", "command": command }), Value::Null, || {})
     }
 
+    /// Plays a script, whose effect on the files `run` has. Returns when all that is recorded.
+    pub fn script(&mut self, run: impl FnOnce()) -> Result<()> {
+        let check = json!({ "tool": "Bash", "command": "sh script.sh" });
+        self.tool_call(check, Value::Null, run)?.expect_field("done")?;
+        Ok(())
+    }
+
     /// Has a call checked. If it may run, calls `run_tool` and waits until that is recorded.
     /// Returns the verdict, with the time that the call would have waited for it.
     fn tool_call(
@@ -125,15 +135,17 @@ impl<'a> DirectChat<'a> {
         // The tool's input can be large, so it is sent only when the binary asks for it.
         if verdict.reply["more"] == true {
             let first_wait = verdict.milliseconds;
-            check["input"] = input;
+            check["input"] = input.clone();
             verdict = self.request(json!({ "check": check }))?;
             verdict.milliseconds += first_wait;
         }
 
         if verdict.has_field("done") {
             run_tool();
-            let done_input = if check["path"].is_string() { json!({}) } else { Value::Null };
-            self.request(json!({ "done": { "call": call_id, "input": done_input } }))?;
+            let is_too_long =
+                input["content"].as_str().is_some_and(|text| text.len() > MOST_SENT_BYTES);
+            let input = if is_too_long { json!({}) } else { input };
+            self.request(json!({ "done": { "call": call_id, "input": input } }))?;
         }
         Ok(verdict)
     }

@@ -28,8 +28,13 @@ fn print_times_and_ratio(what: &str, times: &Times, ratio: &str) -> Result<()> {
     print_row(&format!("{what} | {median:.3} ms | {p95:.3} ms | {p99:.3} ms | {ratio}"))
 }
 
+/// Prints a result that is no time.
+pub fn print_figure(what: &str, figure: &str) -> Result<()> {
+    print_row(&format!("{what} | {figure} | | |"))
+}
+
 /// Prints cells that are already separated by `|`.
-pub fn print_row(cells: &str) -> Result<()> {
+fn print_row(cells: &str) -> Result<()> {
     writeln!(io::stdout(), "| {cells} |")?;
     Ok(())
 }
