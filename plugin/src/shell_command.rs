@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use anyhow::{Result, bail};
 use commands::{Context, Printed, ShellFacts, Viewpoint};
+use decision::commands::CommandError;
 use decision::identity::{
     Namesake, RunningCommand, ShellsChat, ShellsCommand, chat_of_shell, command_of_shell,
 };
@@ -102,9 +103,8 @@ fn chat_of(state: &State, shell: &ShellIdentity, now: Time) -> Result<ChatId> {
         ShellsChat::Namesake(index) => Ok(chats[index].chat.id.clone()),
         ShellsChat::NotYetKnown => Ok(unknown_chat(shell)),
         ShellsChat::Ambiguous => {
-            let ids: Vec<String> = chats.iter().map(|known| known.chat.id.to_string()).collect();
-            let ids = decision::text::list(&ids);
-            bail!("several open chats go by this shell's session; pick one with --chat: {ids}")
+            let ids = chats.iter().map(|known| known.chat.id.to_string()).collect();
+            bail!(CommandError::SeveralChats(ids))
         }
     }
 }
@@ -126,10 +126,7 @@ fn call_that_runs_this(state: &State, chat: &ChatId, now: Time) -> Result<Option
     match command_of_shell(&calls.iter().map(as_command).collect::<Vec<_>>()) {
         ShellsCommand::Command(index) => Ok(Some(calls[index].clone())),
         ShellsCommand::None => Ok(None),
-        ShellsCommand::Ambiguous => bail!(
-            "another subagent of this chat is running a command too, so it is not clear whose \
-             changes are meant; nothing was done, so run this command again, by itself"
-        ),
+        ShellsCommand::Ambiguous => bail!(CommandError::SeveralSubagents),
     }
 }
 

@@ -128,7 +128,8 @@ fn in_codex_from_a_git_url_with_one_platforms_binary() {
     in_repository(&["symbolic-ref", "HEAD", "refs/heads/main"]);
 
     let native = format!("native/{}", platform_of(&marketplace));
-    let mut source = [url, "--ref", "release", "--sparse=.claude-plugin"].map(String::from).to_vec();
+    let mut source =
+        [url, "--ref", "release", "--sparse=.claude-plugin"].map(String::from).to_vec();
     for folder in [".codex-plugin", "hooks", &native] {
         source.push(format!("--sparse=collision-guard/{folder}"));
     }

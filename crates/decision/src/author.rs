@@ -16,6 +16,14 @@ use terms::Actor;
 /// permission prompt, type in an editor and save in less.
 pub const PROMPTLY: Duration = Duration::from_secs(2);
 
+/// More new files than this from one command are a build's output, and not a chat's work.
+pub const MOST_FILES_FROM_COMMANDS: usize = 5000;
+
+/// What the person is told when a command has passed that limit.
+#[derive(Debug, thiserror::Error)]
+#[error("a command changed more than {MOST_FILES_FROM_COMMANDS} files, so they were not claimed")]
+pub struct TooManyFiles;
+
 /// How well a call accounts for a change. A later variant beats an earlier one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Evidence {

@@ -46,4 +46,4 @@ mod relation;
 mod verdict;
 
 pub use relation::Relation;
-pub use verdict::{Reason, Verdict};
+pub use verdict::{Outcome, Reason, Verdict};

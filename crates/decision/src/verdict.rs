@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::answer::Choice;
+
 use crate::question::Question;
 use crate::refusal::Refusal;
 
@@ -32,6 +34,27 @@ pub enum Reason {
     NobodyToAsk,
     Allowed,
     ReachesNoPeer,
+}
+
+/// What became of a call, as `doctor` lists it.
+#[derive(Debug, Clone, Copy)]
+pub enum Outcome<'a> {
+    /// It ran without a question.
+    Ran(Reason),
+    /// The person was asked, and chose this.
+    Asked(&'a Choice),
+    /// It was refused.
+    Refused,
+}
+
+impl fmt::Display for Outcome<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Outcome::Ran(reason) => write!(formatter, "ran: {reason}"),
+            Outcome::Asked(choice) => write!(formatter, "asked: {}", choice.count_name()),
+            Outcome::Refused => formatter.write_str("refused: it reaches a peer's work"),
+        }
+    }
 }
 
 impl fmt::Display for Reason {

@@ -7,6 +7,7 @@ use std::borrow::Cow;
 
 use anyhow::{Result, bail};
 use checkout::{Checkout, Form};
+use decision::commands::CommandError;
 use pathnorm::FileKey;
 
 /// Which side is converted.
@@ -105,10 +106,7 @@ impl Conversion {
         }
         match result {
             Some(result) if self.added(&result)? == wanted => Ok(result),
-            _ => bail!(
-                "{:?} was left as it is: git's filter for it drops a part of it, which would be lost",
-                self.file.path()
-            ),
+            _ => bail!(CommandError::LossyFilter(self.file.path().to_owned())),
         }
     }
 

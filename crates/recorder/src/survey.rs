@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail};
 use checkout::Dirty;
+use decision::author::{MOST_FILES_FROM_COMMANDS, TooManyFiles};
 use ledger::{Call, KEPT_FOR, Record, Settings, Stamp, Summary};
 use pathnorm::FileKey;
 
@@ -17,9 +18,6 @@ use crate::notices;
 use crate::recorder::{Recorder, is_under_way};
 use crate::recording::{catch_up, record_files, with_records};
 use crate::update::{Hints, Occasion};
-
-/// More new files than this from one command are a build's output, and not a chat's work.
-const MOST_FILES_FROM_COMMANDS: usize = 5000;
 
 /// The limits on saving uncommitted files that no chat has changed.
 const MOST_FILES_OF_THE_PERSON: usize = 1000;
@@ -80,9 +78,7 @@ pub fn survey(recorder: &Recorder, root: &FileKey, occasion: Occasion) -> Result
     report_stash_conflicts(recorder, root, ending, &dirty)?;
     release_old_claims(recorder, root)?;
     if is_too_many && !ending.is_empty() {
-        bail!(
-            "a command changed more than {MOST_FILES_FROM_COMMANDS} files, so they were not claimed"
-        );
+        bail!(TooManyFiles);
     }
     Ok(())
 }

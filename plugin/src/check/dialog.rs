@@ -232,12 +232,7 @@ fn record_answer(
                 }
             }
         }
-        records.push(decided(
-            call,
-            &subject,
-            &format!("asked: {}", choice.count_name()),
-            request.now,
-        ));
+        records.push(decided(call, &subject, decision::Outcome::Asked(choice), request.now));
     })?;
     Ok(())
 }
@@ -262,11 +257,11 @@ pub fn file_subject(call: &CallStart, file: &FileKey) -> String {
 
 /// The line that `doctor` shows for a call that ran.
 pub fn ran_because(call: &CallStart, subject: &str, reason: Reason, now: Time) -> Record {
-    decided(call, subject, &format!("ran: {reason}"), now)
+    decided(call, subject, decision::Outcome::Ran(reason), now)
 }
 
 /// The line that `doctor` shows for a call.
-pub fn decided(call: &CallStart, subject: &str, outcome: &str, now: Time) -> Record {
+pub fn decided(call: &CallStart, subject: &str, outcome: decision::Outcome, now: Time) -> Record {
     Record::Decision(Remark {
         at: now,
         text: format!("chat {}: {subject}: {outcome}", call.actor.chat),

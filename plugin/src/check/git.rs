@@ -10,7 +10,7 @@ use decision::refusal::{Harm, OwnPart, Refusal};
 use decision::repeat::Attempt;
 use decision::switch::PeerInCheckout;
 use decision::text::{Who, short_id};
-use decision::{Reason, Relation, Verdict};
+use decision::{Outcome, Reason, Relation, Verdict};
 use hook_io::{Action, CallStart, Dialog};
 use ledger::{Call, ChatState, Made, Record, Settings, State};
 use pathnorm::FileKey;
@@ -383,12 +383,7 @@ fn record_refusal(
             offered_at: if attempt.may_be_repeated() { Some(request.now) } else { None },
         };
         records.extend(request.enrolment().record(state));
-        records.push(dialog::decided(
-            call,
-            &subject,
-            "refused: it reaches a peer's work",
-            request.now,
-        ));
+        records.push(dialog::decided(call, &subject, Outcome::Refused, request.now));
         records.push(Record::Count("refused".to_owned(), 1));
         records.push(Record::Refusal(call.actor.chat.clone(), Some(stored)));
     })?;

@@ -4,7 +4,7 @@ use anyhow::Result;
 use decision::answer::Choice;
 use decision::git::{Command, Job};
 use decision::question::{HEADER, PROCEED};
-use decision::repeat;
+use decision::{Outcome, repeat};
 use hook_io::{Action, CallStart, Dialog, Messages, Response};
 use ledger::{Record, Refusal, State};
 use terms::{ChatId, Time};
@@ -71,8 +71,7 @@ fn record_answer(
         let Some(me) = state.chat(id) else { return };
         records.push(Record::Count("asked".to_owned(), 1));
         records.push(Record::Count(choice.count_name().to_owned(), 1));
-        let outcome = format!("asked: {}", choice.count_name());
-        records.push(dialog::decided(call, "git", &outcome, request.now));
+        records.push(dialog::decided(call, "git", Outcome::Asked(choice), request.now));
         // The offer is used up, so a model that tries yet again gets a refusal first.
         let refusal = me.refusal.clone().map(|refusal| Refusal { offered_at: None, ..refusal });
         records.push(Record::Refusal(id.clone(), refusal));

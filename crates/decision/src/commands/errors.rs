@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::text::{quoted, word};
+use crate::text::{list, quoted, word};
 
 /// Why a command stops. A path that is a `String` is as the reader knows it.
 #[derive(Debug, thiserror::Error)]
@@ -21,6 +21,15 @@ pub enum CommandError {
         "this shell belongs to no chat; pick one with --chat (`collision-guard status` lists them)"
     )]
     NoChat,
+    /// The shell's session id fits the chats with these ids.
+    #[error("several open chats go by this shell's session; pick one with --chat: {}", list(.0))]
+    SeveralChats(Vec<String>),
+    /// The shell may belong to any of several subagents.
+    #[error(
+        "another subagent of this chat is running a command too, so it is not clear whose \
+         changes are meant; nothing was done, so run this command again, by itself"
+    )]
+    SeveralSubagents,
     /// This path has no repository.
     #[error("{} is in no git checkout", word(.0))]
     NoCheckout(String),
@@ -36,6 +45,9 @@ pub enum CommandError {
     /// No copy of this file can be saved.
     #[error("{0:?} was left as it is: it cannot be read, or is too large")]
     Unreadable(PathBuf),
+    /// This file holds text that git does not store, and the new content has no place for it.
+    #[error("{0:?} was left as it is: git's filter for it drops a part of it, which would be lost")]
+    LossyFilter(PathBuf),
     /// A folder with files in it stands where this file is to go.
     #[error("{0:?} was left as it is: a folder of that name is in the way")]
     FolderInTheWay(PathBuf),
