@@ -8,7 +8,7 @@ use decision::commands::CommandError;
 use decision::identity::{
     Namesake, RunningCommand, ShellsChat, ShellsCommand, chat_of_shell, command_of_shell,
 };
-use guard_cmd::{Common, ShellVerb};
+use guard_cmd::ShellVerb;
 use hook_io::ShellIdentity;
 use ledger::{Call, ChatState, State};
 use recorder::{Recorder, clock, is_under_way};
@@ -19,26 +19,13 @@ use crate::guard::Guard;
 
 /// `wanted_chat` is the value of `--chat`.
 pub fn run(guard: &Guard, wanted_chat: Option<&str>, verb: ShellVerb) -> Result<Printed> {
-    let Some(codex_shell) = codex::shell::identity(guard, clock::now()) else {
-        return run_in(guard, hook_io::claude_code::shell_identity(), false, wanted_chat, verb);
-    };
-    // These print the user's own text, or are read by programs.
-    let must_stay_exact = matches!(
-        verb,
-        ShellVerb::Diff(_) | ShellVerb::Common(Common::Who { .. } | Common::Status { json: true })
-    );
-    let outcome = run_in(guard, Some(codex_shell), true, wanted_chat, verb);
-    if must_stay_exact && outcome.is_ok() { outcome } else { codex::shell::respell(outcome) }
-}
-
-fn run_in(
-    guard: &Guard,
-    chats_shell: Option<ShellIdentity>,
-    is_in_codex: bool,
-    wanted_chat: Option<&str>,
-    verb: ShellVerb,
-) -> Result<Printed> {
     let now = clock::now();
+    let codex_shell = codex::shell::identity(guard, now);
+    let is_in_codex = codex_shell.is_some();
+    if is_in_codex {
+        codex::use_its_spelling();
+    }
+    let chats_shell = codex_shell.or_else(hook_io::claude_code::shell_identity);
     let ledger = &guard.store.ledger;
     let folder = std::env::current_dir().unwrap_or_else(|_| guard.home.path().to_owned());
     let chat = match (wanted_chat, &chats_shell) {

@@ -12,6 +12,7 @@ macro_rules! story {
 
 mod carrying;
 mod chats;
+mod codex;
 mod commit;
 mod diff;
 mod failures;

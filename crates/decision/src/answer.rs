@@ -1,6 +1,7 @@
 //! What follows from the person's answer to a question.
 
 use crate::question::{CANCEL, KEEP_BOTH, MOVE, PROCEED, SHARE, Subject, TAKE_OVER, to_branch};
+use crate::spelling::PROGRAM;
 use crate::text::{Who, list};
 
 /// The options that let the call run.
@@ -115,7 +116,7 @@ fn after_move(subject: &Subject, changed_here: &[String]) -> String {
         )
     };
     format!(
-        "The person chose to move to a worktree. Run `collision-guard worktree`, then call \
+        "The person chose to move to a worktree. Run `{PROGRAM} worktree`, then call \
          EnterWorktree with the path that it prints, and {next_step}. {so_far}"
     )
 }

@@ -1,5 +1,6 @@
 //! What each side is told after one chat's call has reached somebody else's work.
 
+use crate::spelling::{PROGRAM, by_host, slash_command};
 use crate::text::{Who, count, list, word};
 
 /// What happened.
@@ -63,7 +64,7 @@ const READ_AGAIN: &str = "Read the file again before you change it.";
 impl News {
     /// `slash` is the name under which `/guard` is registered.
     pub fn tell(&self, slash: &str) -> Telling {
-        let guard = format!("/{slash}");
+        let guard = slash_command(slash);
         let mut telling =
             if self.is_for_doer { self.for_doer(&guard) } else { self.for_owner(&guard) };
         telling.for_model = telling.for_model.map(|text| format!("Collision Guard: {text}"));
@@ -75,7 +76,7 @@ impl News {
         let fact = self.what_happened_to_owner();
         let advice_to_model = match &self.event {
             Event::Lost | Event::PutBack => {
-                format!("Unless that was meant, {}.", self.remedy("collision-guard"))
+                format!("Unless that was meant, {}.", self.remedy(&PROGRAM.to_string()))
             }
             Event::Switched(..) => "Check the branch before you commit.".to_owned(),
             Event::CommitTook(_) => {
@@ -101,14 +102,14 @@ impl News {
     }
 
     fn what_happened_to_owner(&self) -> String {
-        const NO_CHAT: &str =
-            "No chat is known to have done it: an editor, /rewind or git may have.";
+        let suspects = by_host("an editor, /rewind or git", "an editor or git");
+        let no_chat = format!("No chat is known to have done it: {suspects} may have.");
         let files = list(&self.files);
         let work = self.work();
         let other = self.other.as_ref().map_or("Another chat".to_owned(), Who::subject);
         match &self.event {
             Event::Lost if self.other.is_none() => {
-                format!("{files} lost {work} of this chat. {NO_CHAT}")
+                format!("{files} lost {work} of this chat. {no_chat}")
             }
             Event::Lost => format!("{other} removed {work} of this chat from {files}."),
             Event::PutBack => {
@@ -118,7 +119,7 @@ impl News {
                         format!("{other} put back {lines} that this chat had removed from {files}.")
                     }
                     None => {
-                        format!("{files} got back {lines} that this chat had removed. {NO_CHAT}")
+                        format!("{files} got back {lines} that this chat had removed. {no_chat}")
                     }
                 }
             }
@@ -138,12 +139,10 @@ impl News {
                 )
             }
             Event::Replayed if self.other.is_none() => {
-                "`collision-guard sync` gave commits of this chat new ids.".to_owned()
+                format!("`{PROGRAM} sync` gave commits of this chat new ids.")
             }
             Event::Replayed => {
-                format!(
-                    "{other} ran `collision-guard sync`, which gave commits of this chat new ids."
-                )
+                format!("{other} ran `{PROGRAM} sync`, which gave commits of this chat new ids.")
             }
             Event::Edited
             | Event::Destroyed { .. }
@@ -173,7 +172,7 @@ impl News {
             Event::Destroyed { is_discard } => self.of_destruction(*is_discard, guard),
             Event::TakenOver => only_model(format!(
                 "the person gave this chat the uncommitted work in {files}, written by {owner}. It \
-                 is now this chat's to finish and commit. `collision-guard diff` shows it."
+                 is now this chat's to finish and commit. `{PROGRAM} diff` shows it."
             )),
             Event::StashConflict => {
                 let fact = format!("put stashed changes back, and they conflict in {files}.");
@@ -241,7 +240,7 @@ impl News {
             telling.for_model = Some(format!(
                 "this call discarded {work} in {files}, written by {owner}. A copy was saved. \
                  Unless the person asked for that, {}.",
-                self.remedy("collision-guard")
+                self.remedy(&PROGRAM.to_string())
             ));
         }
         telling
@@ -273,6 +272,6 @@ impl News {
 fn how_to_take_apart(commit: &str) -> String {
     format!(
         "If it is the last commit and is not pushed, `git reset -q {commit}~` undoes it and leaves \
-         every file as it is. Each chat can then commit its own part with `collision-guard commit`."
+         every file as it is. Each chat can then commit its own part with `{PROGRAM} commit`."
     )
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::spelling::{PROGRAM, slash_command};
 use crate::text::{Who, git_with_paths, list, plain};
 
 /// More paths than this would make a refusal long, and the guard's own commands can do without them.
@@ -115,7 +116,10 @@ impl Refusal {
              asked to confirm."
                 .to_owned()
         } else {
-            format!("If the person wants it run as it is, they can type /{slash} allow.")
+            format!(
+                "If the person wants it run as it is, they can type {} allow.",
+                slash_command(slash)
+            )
         };
         format!(
             "Collision Guard refused this command, and none of it ran: {}.\n{}\n{way_through}",
@@ -170,7 +174,7 @@ impl Refusal {
                 .to_owned(),
             Harm::Stash => own.suggest(
                 "To run a test on the old code, make a temporary copy of it that has the dependencies",
- "collision-guard worktree --temporary",
+ &format!("{PROGRAM} worktree --temporary"),
             ),
             Harm::Rewrite => own.suggest(
                 "Leave that commit as it is, and make a new one on top. To see whose commits are \
@@ -184,7 +188,7 @@ impl Refusal {
             ),
             Harm::RemoveWorktree => own.suggest(
                 "Leave it until that chat is closed. To see who works where",
-                "collision-guard status",
+                &format!("{PROGRAM} status"),
             ),
             Harm::SwitchBranch => WAIT_FOR_SUBAGENT.to_owned(),
             Harm::UndoCommit => own.way_to_catch_up(),
@@ -203,10 +207,10 @@ impl OwnPart {
             return self.suggest(
                 "To bring in the upstream's commits, or those of a branch that you name after it, \
                  and keep everybody's work",
-                "collision-guard sync",
+                &format!("{PROGRAM} sync"),
             );
         };
-        let mut command = format!("collision-guard sync {incoming}");
+        let mut command = format!("{PROGRAM} sync {incoming}");
         // Given a ref, `sync` fetches nothing.
         if let Some(arguments) = &self.fetch {
             let fetch = format!("git fetch {}", arguments.join(" "));
@@ -221,7 +225,7 @@ impl OwnPart {
         if paths.is_empty() {
             return self.nothing_is_own();
         }
-        let mut command = "collision-guard commit".to_owned();
+        let mut command = format!("{PROGRAM} commit");
         for flag in &self.commit_flags {
             command += &format!(" {flag}");
         }
@@ -285,7 +289,7 @@ impl OwnPart {
         let secrets = self.paths(|file| !file.is_presumed && file.is_secret);
         let mut ways = Vec::new();
         if !paths.is_empty() {
-            let command = format!("collision-guard revert -- {paths}");
+            let command = format!("{PROGRAM} revert -- {paths}");
             ways.push(self.suggest("To undo only your own changes", &command));
         }
         if !secrets.is_empty() {
@@ -299,7 +303,7 @@ impl OwnPart {
     fn nothing_is_own(&self) -> String {
         self.suggest(
             "None of what it reaches is known to be yours alone. To see whose changes are where",
-            "collision-guard status",
+            &format!("{PROGRAM} status"),
         )
     }
 

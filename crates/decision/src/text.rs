@@ -9,6 +9,8 @@ use std::time::Duration;
 
 use terms::is_unprintable;
 
+use crate::spelling::slash_command;
+
 const MOST_NAME_CHARS: usize = 80;
 const MOST_FILES_NAMED: usize = 5;
 
@@ -174,7 +176,7 @@ pub fn ago(age: Duration) -> String {
 
 /// What the person is told when the guard fails. `slash` is the name of `/guard`.
 pub fn failure(cause: &str, slash: &str) -> String {
-    format!("Calls may run unchecked: {}. See /{slash} doctor.", plain(cause))
+    format!("Calls may run unchecked: {}. See {} doctor.", plain(cause), slash_command(slash))
 }
 
 /// Whether the person is told of a failure that last happened so long ago, or never before.

@@ -19,7 +19,7 @@ const BYTE_ORDER_MARK: char = '\u{feff}';
 #[command(
     name = "collision-guard",
     version,
-    after_help = "Settings are changed in a chat, with /guard."
+    after_help = "Settings are changed in a chat, with /guard (in Codex, :guard)."
 )]
 pub struct Shell {
     /// Act for this chat: its id from `status`, or a part of its name
@@ -223,7 +223,8 @@ impl Slash {
     /// Parses `args`, the text that followed `/<name>`. The error is the help or the mistake, ready
     /// to be shown.
     pub fn read(name: &str, args: &str) -> Result<Slash, String> {
-        let grammar = Slash::command().no_binary_name(true).bin_name(format!("/{name}"));
+        let grammar =
+            Slash::command().no_binary_name(true).bin_name(decision::spelling::slash_command(name));
         let matches = grammar.try_get_matches_from(split_for_clap(args)).map_err(printable)?;
         Slash::from_arg_matches(&matches).map_err(printable)
     }

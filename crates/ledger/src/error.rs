@@ -29,7 +29,7 @@ pub enum Error {
     /// The ledger in this folder is in an older format, and the system refused a step of moving it.
     #[error(
         "the ledger at {:?} must be moved to a new format, and cannot be written from here ({}); \
-         type /guard in a chat, or run `collision-guard status` outside any sandbox",
+         enter a prompt in a chat, or run this command outside any sandbox",
         .0, .1.kind()
     )]
     NotMigrated(PathBuf, io::Error),

@@ -23,7 +23,7 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use decision::spelling::Spelling;
+use decision::spelling::{CodexSpelling, spell_for_codex};
 use hook_io::Reply;
 use hook_io::codex::DIALECT;
 use ledger::Process;
@@ -32,6 +32,7 @@ use failures::Failures;
 
 /// Answers the hook on standard input. `codex_pid` is given to the second process.
 pub fn run_hook(codex_pid: Option<u32>) {
+    use_its_spelling();
     // On Windows the parent is a shell that ends with the hook. A second process would gain nothing
     // there, since it inherits the pipe that Codex reads to its end.
     let codex = if cfg!(windows) { Process::default() } else { Process::find(codex_pid) };
@@ -53,7 +54,7 @@ fn failure_text(cause: &impl ToString) -> String {
 
 fn print(hook_name: &str, mut reply: Reply, failures: &Failures) {
     reply.messages.failure = failures.to_tell(reply.messages.failure);
-    let line = hook_io::codex::output(hook_name, reply, |text| spelling().respell(text));
+    let line = hook_io::codex::output(hook_name, reply);
     writeln!(io::stdout(), "{line}").ok();
 }
 
@@ -75,12 +76,12 @@ fn relay(codex: &Process) -> Result<()> {
     Ok(io::stdout().write_all(reply.trim_end().as_bytes())?)
 }
 
-/// How the guard's commands are typed in Codex.
-pub fn spelling() -> Spelling {
+/// Has all messages give the guard's commands as they are typed in Codex.
+pub fn use_its_spelling() {
     let path = env::current_exe().unwrap_or_else(|_| "collision-guard".into());
     let quoted = ::shell::quote_for(DIALECT, &path.to_string_lossy()).into_owned();
     // Without the `&`, PowerShell takes a quoted path for a piece of text.
     let program =
         if DIALECT == ::shell::Dialect::PowerShell { format!("& {quoted}") } else { quoted };
-    Spelling { program, persons_command: hook_io::codex::GUARD_COMMAND }
+    spell_for_codex(CodexSpelling { program, persons_command: hook_io::codex::GUARD_COMMAND });
 }

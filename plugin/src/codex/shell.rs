@@ -4,7 +4,7 @@ use std::env;
 
 use anyhow::{Result, ensure};
 use checkout::Checkout;
-use commands::{Printed, Viewpoint};
+use commands::Viewpoint;
 use decision::identity::{hooks_are_heard, shell_is_codexs};
 use guard_cmd::{Common, ShellVerb};
 use hook_io::{ShellIdentity, claude_code, codex};
@@ -47,16 +47,4 @@ pub fn ensure_git_is_writable(verb: &ShellVerb, viewpoint: &Viewpoint) -> Result
         ensure!(tempfile::tempfile_in(git_dir).is_ok(), decision::spelling::NEEDS_APPROVAL);
     }
     Ok(())
-}
-
-/// What a command printed or failed with, with each command in it as it is typed in Codex.
-pub fn respell(outcome: Result<Printed>) -> Result<Printed> {
-    let spelling = super::spelling();
-    match outcome {
-        Ok(printed) => {
-            let text = spelling.respell(&String::from_utf8_lossy(&printed.bytes));
-            Ok(Printed { bytes: text.into_bytes(), ..printed })
-        }
-        Err(cause) => Err(anyhow::Error::msg(spelling.respell(&cause.to_string()))),
-    }
 }

@@ -23,6 +23,7 @@ use anyhow::{Result, bail};
 use decision::commands::{
     CommandError, Joining, SyncError, explain_finished_sync, explain_merged_files,
 };
+use decision::spelling::PROGRAM;
 use pathnorm::FileKey;
 use recorder::SyncNote;
 use recorder::files::ChangedMeanwhile;
@@ -42,8 +43,8 @@ pub fn run(context: &Context, reference: Option<&str>) -> Result<Shown> {
     let git = context.recorder.git(&root);
     let target = Target::find(&git, reference)?;
     let command = match reference {
-        Some(reference) => format!("collision-guard sync {}", context.viewpoint.quoted(reference)),
-        None => "collision-guard sync".to_owned(),
+        Some(reference) => format!("{PROGRAM} sync {}", context.viewpoint.quoted(reference)),
+        None => format!("{PROGRAM} sync"),
     };
     let _turn = git.take_turn()?;
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use terms::HOUR;
 
+use crate::spelling::{by_host, slash_command};
 use crate::text::{ago, count};
 
 /// After this long, a failure no longer counts as a fault.
@@ -62,7 +63,10 @@ pub fn binary(path: &Path, started: Started) -> Finding {
         Started::ForEachCall => {
             "started for each call, which is slower; Claude Code 2.1.337 and later hold it"
         }
-        Started::FromShell => "run from a shell; /guard doctor shows how a chat reaches it",
+        Started::FromShell => &format!(
+            "run from a shell; {} doctor shows how a chat reaches it",
+            slash_command("guard")
+        ),
     };
     healthy("Binary", format!("{}, {how_it_runs}", path.display()))
 }
@@ -158,7 +162,12 @@ pub fn git(state: GitState) -> Finding {
             fault(TOPIC, cause, "Run `git status` here, and follow what it says.")
         }
         GitState::Missing(cause) => {
-            fault(TOPIC, cause, "Install git, and put it on the PATH that Claude Code starts with.")
+            let host = by_host("Claude Code", "Codex");
+            fault(
+                TOPIC,
+                cause,
+                &format!("Install git, and put it on the PATH that {host} starts with."),
+            )
         }
     }
 }
@@ -169,13 +178,13 @@ pub fn settings(shown: &str, is_on: bool, slash: &str) -> Finding {
     if is_on {
         healthy("Settings", state)
     } else {
-        fault("Settings", state, &format!("Type /{slash} on in a chat."))
+        fault("Settings", state, &format!("Type {} on in a chat.", slash_command(slash)))
     }
 }
 
 /// Settings that cannot be read.
 pub fn broken_settings(cause: String, slash: &str) -> Finding {
-    fault("Settings", cause, &format!("Set them again with /{slash}."))
+    fault("Settings", cause, &format!("Set them again with {}.", slash_command(slash)))
 }
 
 /// The open chats other than the reader.

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::spelling::PROGRAM;
 use crate::text::{list, quoted, word};
 
 /// Why a command stops. A path that is a `String` is as the reader knows it.
@@ -12,14 +13,12 @@ pub enum CommandError {
     NotForChats(&'static str),
     /// No chat goes by this name.
     #[error(
-        "no chat has the id or name {}; `collision-guard status` lists the open ones",
+        "no chat has the id or name {}; `{PROGRAM} status` lists the open ones",
         quoted(.0)
     )]
     UnknownChat(String),
     /// The command was run in the person's own terminal.
-    #[error(
-        "this shell belongs to no chat; pick one with --chat (`collision-guard status` lists them)"
-    )]
+    #[error("this shell belongs to no chat; pick one with --chat (`{PROGRAM} status` lists them)")]
     NoChat,
     /// The shell's session id fits the chats with these ids.
     #[error("several open chats go by this shell's session; pick one with --chat: {}", list(.0))]

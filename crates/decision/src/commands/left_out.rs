@@ -1,5 +1,7 @@
 //! Why a command left out a path that the chat changed or named.
 
+use crate::spelling::PROGRAM;
+
 /// Why a change is only presumed to be the chat's.
 pub(super) const WHY_PRESUMED: &str =
     "They appeared while a command of this chat ran, so the person may have made them.";
@@ -82,7 +84,7 @@ impl LeftOut {
             ),
             LeftOut::TakenOutOfIndex => format!(
                 "Left out {names}: the guard does not record who ran `git rm --cached`. If this \
-                 chat did, commit the removal by giving `collision-guard commit` each file's path."
+                 chat did, commit the removal by giving `{PROGRAM} commit` each file's path."
             ),
             LeftOut::Stranded => format!(
                 "Left {names} in a folder whose other files are gone: what git ignores is not \

@@ -1,5 +1,6 @@
 //! What `restore` says about each file.
 
+use crate::spelling::PROGRAM;
 use crate::text::{count, plain, shortened, word};
 
 const MOST_LINES_SHOWN: usize = 20;
@@ -30,7 +31,7 @@ pub fn explain_restored(file: &str, restored: Restored) -> String {
 /// What follows that sentence if the file still lacks work. `argument` is its path for the shell.
 pub fn explain_earlier_loss(argument: &str) -> String {
     format!(
-        " It had lost other work before that, and `collision-guard restore {argument}` brings that \
+        " It had lost other work before that, and `{PROGRAM} restore {argument}` brings that \
          back."
     )
 }

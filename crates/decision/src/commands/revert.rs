@@ -1,6 +1,7 @@
 //! What `revert` says.
 
 use super::left_out::WHY_PRESUMED;
+use crate::spelling::PROGRAM;
 use crate::text::list;
 
 /// Why nothing is undone. Each text holds the lines about what was left out.
@@ -48,7 +49,7 @@ pub fn way_to_undo_presumed(arguments: &[String]) -> String {
     }
     format!(
         "\nIf the presumed changes are all this chat's, name their files to undo them:\n  \
-         collision-guard revert {}",
+         {PROGRAM} revert {}",
         arguments.join(" ")
     )
 }

@@ -1,6 +1,7 @@
 //! What the commands say that only a person can give: the settings, `allow` and `take`.
 
 use crate::git::ALLOW_LASTS;
+use crate::spelling::by_host;
 use crate::text::{Who, count, list, plain, word};
 
 /// The answer to a model that gives one of them.
@@ -28,9 +29,11 @@ pub enum SettingsError {
 
 /// The answer to `allow`. `verb` is that of the refused git command.
 pub fn explain_allowed(verb: &str) -> String {
+    // In Codex's sandbox, git would fail and use up the person's one `allow`.
+    let place = by_host("", ", outside the sandbox");
     format!(
         "The refused `git {}` command may run once, unchanged, in the next {}. Ask the chat to \
-         run it again.",
+         run it again{place}.",
         plain(verb),
         count(ALLOW_LASTS.as_secs() as usize / 60, "minute"),
     )

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::spelling::PROGRAM;
 use crate::text::{Who, git_with_paths, list, one_after_another, word};
 
 /// Commits of the two sides that change the same lines.
@@ -42,7 +43,7 @@ impl CommitConflict {
         ];
         let to_finish = [
             format!("git -C {folder} commit -q --no-edit"),
-            format!("collision-guard sync {branch}"),
+            format!("{PROGRAM} sync {branch}"),
             format!("git worktree remove {folder}"),
             format!("git branch -qD {branch}"),
         ];
@@ -101,13 +102,13 @@ pub fn explain_work_in_the_way(
             InTheWay::Chat(Who::Me, _) => {
                 text += &format!(
                     "\nThis chat has changes in {names}. Commit them:\n  \
-                     collision-guard commit {MESSAGE} -- {paths}"
+                     {PROGRAM} commit {MESSAGE} -- {paths}"
                 );
             }
             InTheWay::Chat(who, id) => {
                 text += &format!(
                     "\n{} has changes in {names}. Let it commit them or, if the person agrees, do \
-                     that for it:\n  collision-guard --chat {id} commit {MESSAGE} -- {paths}",
+                     that for it:\n  {PROGRAM} --chat {id} commit {MESSAGE} -- {paths}",
                     who.subject()
                 );
             }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::spelling::PROGRAM;
 use crate::text::{count, list, quoted, word};
 
 /// Why the branch stays where it is, other than a conflict.
@@ -10,7 +11,7 @@ pub enum SyncError {
     /// Nothing was named, and there is no upstream.
     #[error(
         "this checkout is on no branch that has an upstream; name what to sync with, as in \
-         `collision-guard sync main`"
+         `{PROGRAM} sync main`"
     )]
     NoUpstream,
     /// Git does not know this name.

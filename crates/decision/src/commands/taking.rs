@@ -1,6 +1,7 @@
 //! Which changes `commit`, `revert` and `worktree` take.
 
 use crate::relation::Relation;
+use crate::spelling::{PROGRAM, slash_command};
 
 /// A command that acts on one chat's uncommitted changes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -112,9 +113,10 @@ pub fn when_not_separable(owners_left: &[Owner]) -> Unparted {
 pub fn not_separable_refusal(shown: &str, argument: &str, slash: &str) -> String {
     format!(
         "this chat's changes in {shown} cannot be separated from the others there, so nothing was \
-         changed. `collision-guard who {argument}` shows them; other files can be named on their \
+         changed. `{PROGRAM} who {argument}` shows them; other files can be named on their \
          own. If they are another chat's, that chat can try to commit first. If it is stopped too, \
-         the person can type `/{slash} take <chat>` to make its work this chat's."
+         the person can type `{} take <chat>` to make its work this chat's.",
+        slash_command(slash)
     )
 }
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::left_out::LeftOut;
+use crate::spelling::{PROGRAM, by_host};
 use crate::text::{list, quoted};
 
 /// Claude Code copies the files that this lists into its own worktrees.
@@ -65,7 +66,7 @@ pub enum WorktreeError {
     /// They could not be taken out of the old checkout.
     #[error(
         "{cause}\nThis chat's changes are all in the new worktree at {}, but some are still here \
-         too. To undo those:\n  collision-guard revert {old_checkout}",
+         too. To undo those:\n  {PROGRAM} revert {old_checkout}",
         quoted(.folder)
     )]
     NotUndone {
@@ -116,10 +117,14 @@ pub fn explain_made(branch: &str, moved: &[String], remarks: &str, folder: &str)
     } else {
         format!("Moved this chat's changes in {} there.", list(moved))
     };
+    let way_in = by_host(
+        "Call EnterWorktree with this path",
+        "From now on, run commands and change files only in",
+    );
     // The path comes last, on a line of its own, where it is easiest to pick up.
     format!(
         "Made a worktree on the new branch {branch}. {moved}{remarks}\n\
-         Call EnterWorktree with this path:\n{folder}"
+         {way_in}:\n{folder}"
     )
 }
 

@@ -7,8 +7,8 @@ use serde_json::{Map, Value, json};
 use crate::reply::{Directive, Messages, Reply};
 
 /// What the hook for the event `hook_name` prints. It is one line, which is empty if there is
-/// nothing to say. `respell` is applied to each text.
-pub fn output(hook_name: &str, reply: Reply, respell: impl Fn(&str) -> String) -> String {
+/// nothing to say.
+pub fn output(hook_name: &str, reply: Reply) -> String {
     let Messages { for_model, mut for_person, failure } = reply.messages;
     for_person.extend(failure);
 
@@ -17,20 +17,20 @@ pub fn output(hook_name: &str, reply: Reply, respell: impl Fn(&str) -> String) -
     match reply.directive {
         Directive::Refuse(text) => {
             for_this_event.insert("permissionDecision".into(), json!("deny"));
-            for_this_event.insert("permissionDecisionReason".into(), json!(respell(&text)));
+            for_this_event.insert("permissionDecisionReason".into(), json!(text));
         }
         // A blocked prompt does not reach the model, and the person is shown the reason.
         Directive::Show { plain, .. } => {
             general.insert("decision".into(), json!("block"));
-            general.insert("reason".into(), json!(respell(&plain)));
+            general.insert("reason".into(), json!(plain));
         }
         _ => {}
     }
     if !for_model.is_empty() {
-        for_this_event.insert("additionalContext".into(), json!(respell(&for_model.join("\n"))));
+        for_this_event.insert("additionalContext".into(), json!(for_model.join("\n")));
     }
     if !for_person.is_empty() {
-        let text = format!("Collision Guard: {}", respell(&for_person.join("\n")));
+        let text = format!("Collision Guard: {}", for_person.join("\n"));
         general.insert("systemMessage".into(), json!(text));
     }
     if !for_this_event.is_empty() {
