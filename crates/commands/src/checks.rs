@@ -83,5 +83,5 @@ fn times(counts: &LineCounts, line: &[u8]) -> usize {
 /// The lines without what parting may rightly change: their format, and the comma of a list.
 fn lines_of(content: &[u8]) -> impl Iterator<Item = Vec<u8>> {
     let content = content.strip_prefix(b"\xef\xbb\xbf").unwrap_or(content);
-    content.split_inclusive(|byte| *byte == b'\n').map(lines::gist)
+    lines::split(content).map(lines::gist)
 }

@@ -9,20 +9,6 @@ use crate::tokens;
 const KEYWORDS: &str = "and assert async await case default del elif else except for if in is \
                         match not of or return throw typeof while with yield";
 
-/// Operators, from those that bind most loosely to those that bind most tightly.
-const OPERATORS: [&str; 10] = [
-    "?",
-    "|| or ??",
-    "&& and",
-    "not",
-    "== != === !== < > <= >=",
-    "| ^ &",
-    "<< >>",
-    "+ -",
-    "* / % //",
-    "** ! . [",
-];
-
 /// A bracket that is not closed yet.
 struct Open {
     index: usize,
@@ -76,8 +62,21 @@ fn is_needed(tokens: &[&[u8]], open: &Open, close: usize) -> bool {
         || binding_of(after).is_some_and(|outside| outside > inside)
 }
 
+/// How tightly the token binds, if it is an operator.
 fn binding_of(token: &[u8]) -> Option<usize> {
-    OPERATORS.iter().position(|operators| is_one_of(operators, token))
+    match token {
+        b"?" => Some(0),
+        b"||" | b"or" | b"??" => Some(1),
+        b"&&" | b"and" => Some(2),
+        b"not" => Some(3),
+        b"==" | b"!=" | b"===" | b"!==" | b"<" | b">" | b"<=" | b">=" => Some(4),
+        b"|" | b"^" | b"&" => Some(5),
+        b"<<" | b">>" => Some(6),
+        b"+" | b"-" => Some(7),
+        b"*" | b"/" | b"%" | b"//" => Some(8),
+        b"**" | b"!" | b"." | b"[" => Some(9),
+        _ => None,
+    }
 }
 
 fn is_one_of(words: &str, token: &[u8]) -> bool {

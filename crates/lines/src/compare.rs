@@ -6,14 +6,19 @@ use crate::{diff, text};
 
 /// How many lines are in one version and not in the other, whatever their order.
 pub fn distance(a: &[u8], b: &[u8]) -> usize {
-    let mut surplus: HashMap<u64, isize> = HashMap::new();
-    for line in lines_of(a) {
-        *surplus.entry(text::hash(line)).or_default() += 1;
+    let (shorter, longer) = if a.len() <= b.len() { (a, b) } else { (b, a) };
+    let mut unmatched: HashMap<u64, usize> = HashMap::new();
+    for line in lines_of(shorter) {
+        *unmatched.entry(text::hash(line)).or_default() += 1;
     }
-    for line in lines_of(b) {
-        *surplus.entry(text::hash(line)).or_default() -= 1;
+    let mut only_in_longer = 0;
+    for line in lines_of(longer) {
+        match unmatched.get_mut(&text::hash(line)) {
+            Some(count) if *count > 0 => *count -= 1,
+            _ => only_in_longer += 1,
+        }
     }
-    surplus.values().map(|count| count.unsigned_abs()).sum()
+    only_in_longer + unmatched.values().sum::<usize>()
 }
 
 /// Whether every line of `of` is in `version`, in order. Blanks and CR at line ends are ignored.

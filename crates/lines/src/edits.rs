@@ -174,11 +174,13 @@ fn similar_pairs(excerpt: &Excerpt, rows: &[usize], lines: &[usize]) -> Vec<Pair
     pairs
 }
 
-/// Every two bytes that follow each other in a line's substance, sorted.
+/// Every two bytes that follow each other in a line's substance, sorted. Of an overlong line, only
+/// the start counts.
 struct Fingerprint(Vec<[u8; 2]>);
 
 impl Fingerprint {
     fn of(line: &[u8]) -> Fingerprint {
+        let line = &line[..line.len().min(text::MAX_EXAMINED_BYTES)];
         let mut pieces: Vec<[u8; 2]> = text::substance(line)
             .to_ascii_lowercase()
             .windows(2)

@@ -79,5 +79,5 @@ pub use entangled::Entangled;
 pub use history::History;
 pub use loss::Loss;
 pub use spelling::gist;
-pub use text::{MAX_BYTES, is_text, substance};
+pub use text::{MAX_BYTES, is_text, split, substance};
 pub use view::Change;

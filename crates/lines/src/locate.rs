@@ -31,10 +31,19 @@ pub(crate) enum Likely {
 
 pub(crate) fn locate(weave: &Weave, content: &[u8], likely: Likely) -> Located {
     let content = text::without_bom(content);
-    let [first, second]: [fn(&Row) -> bool; 2] = match likely {
-        Likely::Head => [Row::is_in_head, Row::is_on_disk],
-        Likely::Disk => [Row::is_on_disk, Row::is_in_head],
-    };
+    match likely {
+        Likely::Head => locate_near(weave, content, Row::is_in_head, Row::is_on_disk),
+        Likely::Disk => locate_near(weave, content, Row::is_on_disk, Row::is_in_head),
+    }
+}
+
+/// Starts from whichever of two known versions is closer to `content`.
+fn locate_near(
+    weave: &Weave,
+    content: &[u8],
+    first: impl Fn(&Row) -> bool + Copy,
+    second: impl Fn(&Row) -> bool + Copy,
+) -> Located {
     let Some(first_window) = window::find(weave, content, first) else {
         return Located { rows: weave.select(first), unknown: Vec::new() };
     };

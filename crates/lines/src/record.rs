@@ -37,7 +37,9 @@ pub(crate) fn apply(weave: &mut Weave, content: &[u8]) {
     }
 
     let content = text::without_bom(content);
-    if let Some(window) = window::find(weave, content, Row::is_on_disk) {
+    if weave.order.is_empty() {
+        weave.order = weave.make_rows(content, writer.credited(), Presence::OnDisk);
+    } else if let Some(window) = window::find(weave, content, Row::is_on_disk) {
         let plan = plan::make(weave, content, &window, writer);
         Recorder::new(weave, &content[window.bytes.clone()], &window, &plan).run();
         earlier_layout::add(weave);

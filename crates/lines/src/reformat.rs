@@ -23,11 +23,18 @@ const MAX_GROUP_SIZE: usize = 200;
 /// How many rows and lines may be compared in a gap, for each one that it has.
 const EFFORT: usize = 128;
 
+/// Where more rows than this give way to far fewer lines, no formatter was at work.
+const MAX_SEARCHED_ROWS: usize = 10_000;
+
 /// Adds links for reformatted lines to `links`, which has the lines that are exactly the same.
 pub(crate) fn add_links(excerpt: &Excerpt, links: &mut Vec<Link>) {
     // After a change of indentation, an inner brace is exactly what the outer one was. So braces
     // that were matched on their own are matched again where a formatter turns out to have run.
     let whole = excerpt.whole();
+    let rows_on_disk = excerpt.rows_on_disk(whole.old.clone()).len();
+    if rows_on_disk > MAX_SEARCHED_ROWS && rows_on_disk > whole.new.len() * MAX_GROUP_SIZE {
+        return;
+    }
     let mut sure = links.clone();
     sure.retain(|link| !is_doubtful(excerpt, link));
 

@@ -24,11 +24,11 @@ pub(crate) fn absorb(excerpt: &Excerpt, links: Vec<Link>, writer: Writer) -> Vec
     let mut links = links.into_iter();
     for gap in gaps {
         let mut below = links.next();
-        let gap_surplus = bracket_surplus(excerpt, &gap);
         // A bracket that no reformatted line accounts for belongs to a real change.
-        let is_accounted_for =
-            gap_surplus == 0 || (surplus + gap_surplus).abs() < isize::abs(surplus);
-        if is_accounted_for && says_nothing(excerpt, &gap) {
+        if says_nothing(excerpt, &gap)
+            && let gap_surplus = bracket_surplus(excerpt, &gap)
+            && (gap_surplus == 0 || (surplus + gap_surplus).abs() < isize::abs(surplus))
+        {
             let can_join = |row: usize| can_join(excerpt, &gap, row, writer);
             if let Some(above) = result.last_mut()
                 && can_join(above.rows.end - 1)

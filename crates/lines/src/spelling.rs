@@ -9,6 +9,9 @@ use crate::{brackets, text, tokens};
 /// substance, with one spelling for numbers, keys, string prefixes, imports and Markdown's marks,
 /// and without needless brackets.
 pub fn gist(line: &[u8]) -> Vec<u8> {
+    if text::is_overlong(line) {
+        return text::substance(line);
+    }
     if let Some(sorted) = sorted_imports(line) {
         return sorted;
     }
@@ -28,7 +31,11 @@ pub fn gist(line: &[u8]) -> Vec<u8> {
 /// The substance of a line, with one spelling for each token. Unlike the gist, it stays the same
 /// when the line is cut into several.
 pub(crate) fn respelled_substance(line: &[u8]) -> Vec<u8> {
-    join_respelled(&tokens::split(line))
+    if text::is_overlong(line) {
+        text::substance(line)
+    } else {
+        join_respelled(&tokens::split(line))
+    }
 }
 
 /// For a line that imports a list of names, its substance with the names in a fixed order.

@@ -6,6 +6,9 @@ pub const MAX_BYTES: usize = 5 << 20;
 /// Each line costs more than its bytes, so a file of nothing but line ends is too much.
 const MAX_LINES: usize = 1 << 20;
 
+/// How many bytes of one line are worth looking into.
+pub(crate) const MAX_EXAMINED_BYTES: usize = 1 << 16;
+
 /// Git looks this far into a file for a NUL byte.
 const BYTES_PROBED: usize = 8000;
 
@@ -17,15 +20,33 @@ pub fn is_text(content: &[u8]) -> bool {
     if content.len() > MAX_BYTES || content[..content.len().min(BYTES_PROBED)].contains(&0) {
         return false;
     }
-    content.len() <= MAX_LINES || content.iter().filter(|&&byte| byte == b'\n').count() <= MAX_LINES
+    content.len() <= MAX_LINES || count_line_ends(content) <= MAX_LINES
 }
 
 pub(crate) fn without_bom(content: &[u8]) -> &[u8] {
     content.strip_prefix(BOM).unwrap_or(content)
 }
 
-pub(crate) fn split(content: &[u8]) -> impl Iterator<Item = &[u8]> {
-    content.split_inclusive(|&byte| byte == b'\n')
+/// The lines of `content`, each with its line end.
+pub fn split(mut content: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        if content.is_empty() {
+            return None;
+        }
+        let length = memchr::memchr(b'\n', content).map_or(content.len(), |end| end + 1);
+        content.split_off(..length)
+    })
+}
+
+/// How many lines have a line end, which is all of them or all but the last.
+pub(crate) fn count_line_ends(content: &[u8]) -> usize {
+    memchr::memchr_iter(b'\n', content).count()
+}
+
+/// Whether a line is so long that no person wrote it and no formatter left it. It is compared as it
+/// is, since looking into it would take long.
+pub(crate) fn is_overlong(line: &[u8]) -> bool {
+    line.len() > MAX_EXAMINED_BYTES
 }
 
 /// CRLF, LF, or nothing for a last line that has no end.
@@ -73,6 +94,9 @@ pub(crate) fn is_word_byte(byte: u8) -> bool {
 
 /// How many more round and curly brackets a line opens than it closes.
 pub(crate) fn brackets_opened(line: &[u8]) -> isize {
+    if is_overlong(line) {
+        return 0;
+    }
     let count = |wanted: &[u8]| line.iter().filter(|byte| wanted.contains(byte)).count() as isize;
     count(b"({") - count(b")}")
 }
@@ -80,6 +104,9 @@ pub(crate) fn brackets_opened(line: &[u8]) -> isize {
 /// What formatters leave alone in a line: all but white space, commas, semicolons and the style of
 /// quotes. Every comma goes, since one in the middle of a line is a trailing one after wrapping.
 pub fn substance(line: &[u8]) -> Vec<u8> {
+    if is_overlong(line) {
+        return line.trim_ascii().to_vec();
+    }
     // A backslash at the end only says that the line is wrapped.
     let line = line.trim_ascii_end();
     let line = line.strip_suffix(b"\\").unwrap_or(line);

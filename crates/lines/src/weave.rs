@@ -282,6 +282,25 @@ impl Weave {
         &self.chunks[span.chunk as usize][span.start as usize..span.end as usize]
     }
 
+    /// The bytes of the rows `ids`, if `is_wanted` is true of all, and they are kept in one piece.
+    /// That holds for most stretches of a large file, which can then be compared at one go.
+    pub fn text_in_one_piece(
+        &self,
+        ids: &[RowId],
+        is_wanted: impl Fn(&Row) -> bool,
+    ) -> Option<&[u8]> {
+        let first = self[*ids.first()?].text;
+        let mut end = first.start;
+        for &id in ids {
+            let row = &self[id];
+            if !is_wanted(row) || row.text.chunk != first.chunk || row.text.start != end {
+                return None;
+            }
+            end = row.text.end;
+        }
+        Some(&self.chunks[first.chunk as usize][first.start as usize..end as usize])
+    }
+
     pub fn last_step(&self) -> StepId {
         StepId(self.steps.len() as u32 - 1)
     }
@@ -336,7 +355,7 @@ impl Weave {
             return Vec::new();
         }
         let first = self.rows.len();
-        self.reserve_rows(text::split(bytes).count());
+        self.reserve_rows(text::count_line_ends(bytes) + 1);
         let (chunk, added_in) = (self.chunks.len() as u32, self.last_step());
         self.chunks.push(Arc::from(bytes));
         let mut start = 0;

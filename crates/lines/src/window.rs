@@ -12,40 +12,77 @@ use crate::{slide, text};
 /// Unchanged lines that are kept on each side, since a change may really begin among them.
 const MARGIN: usize = slide::REACH + 12;
 
+/// How many rows are compared at one go, where their bytes are kept in one piece.
+const STRETCH: usize = 256;
+
 /// The part of the weave and of a version outside which the two agree.
 pub(crate) struct Window {
     pub positions: Range<usize>,
     pub bytes: Range<usize>,
 }
 
-/// Compares `content` with the rows for which `is_known` is true. `None` means that they are equal.
-pub(crate) fn find(weave: &Weave, content: &[u8], is_known: fn(&Row) -> bool) -> Option<Window> {
-    let mut window = Window { positions: 0..weave.order.len(), bytes: 0..content.len() };
-    for &id in &weave.order {
-        if is_known(&weave[id]) {
-            let (line, rest) = (weave.text(id), &content[window.bytes.clone()]);
-            let is_whole_line = line.last() == Some(&b'\n') || line.len() == rest.len();
-            if !is_whole_line || !rest.starts_with(line) {
-                break;
-            }
-            window.bytes.start += line.len();
+impl Window {
+    /// If the window's bytes start with these whole lines, leaves them out and returns true.
+    fn skip_start(&mut self, content: &[u8], lines: &[u8]) -> bool {
+        let rest = &content[self.bytes.clone()];
+        let is_same =
+            rest.starts_with(lines) && (lines.ends_with(b"\n") || lines.len() == rest.len());
+        if is_same {
+            self.bytes.start += lines.len();
         }
-        window.positions.start += 1;
+        is_same
+    }
+
+    /// The same at the window's end.
+    fn skip_end(&mut self, content: &[u8], lines: &[u8]) -> bool {
+        let before = content[self.bytes.clone()].strip_suffix(lines);
+        let is_same = matches!(before, Some([] | [.., b'\n']));
+        if is_same {
+            self.bytes.end -= lines.len();
+        }
+        is_same
+    }
+}
+
+/// Compares `content` with the rows for which `is_known` is true. `None` means that they are equal.
+pub(crate) fn find(
+    weave: &Weave,
+    content: &[u8],
+    is_known: impl Fn(&Row) -> bool + Copy,
+) -> Option<Window> {
+    let mut window = Window { positions: 0..weave.order.len(), bytes: 0..content.len() };
+    for stretch in weave.order.chunks(STRETCH) {
+        if let Some(lines) = weave.text_in_one_piece(stretch, is_known)
+            && window.skip_start(content, lines)
+        {
+            window.positions.start += stretch.len();
+            continue;
+        }
+        let is_same =
+            |&&id: &&RowId| !is_known(&weave[id]) || window.skip_start(content, weave.text(id));
+        let same_rows = stretch.iter().take_while(is_same).count();
+        window.positions.start += same_rows;
+        if same_rows < stretch.len() {
+            break;
+        }
     }
     if window.positions.is_empty() && window.bytes.is_empty() {
         return None;
     }
-    for &id in weave.order[window.positions.clone()].iter().rev() {
-        if is_known(&weave[id]) {
-            let Some(before) = content[window.bytes.clone()].strip_suffix(weave.text(id)) else {
-                break;
-            };
-            if before.last().is_some_and(|&byte| byte != b'\n') {
-                break;
-            }
-            window.bytes.end -= weave[id].byte_len();
+    for stretch in weave.order[window.positions.clone()].rchunks(STRETCH) {
+        if let Some(lines) = weave.text_in_one_piece(stretch, is_known)
+            && window.skip_end(content, lines)
+        {
+            window.positions.end -= stretch.len();
+            continue;
         }
-        window.positions.end -= 1;
+        let is_same =
+            |&&id: &&RowId| !is_known(&weave[id]) || window.skip_end(content, weave.text(id));
+        let same_rows = stretch.iter().rev().take_while(is_same).count();
+        window.positions.end -= same_rows;
+        if same_rows < stretch.len() {
+            break;
+        }
     }
 
     let above = margin(weave, weave.order[..window.positions.start].iter().rev(), is_known);
@@ -64,7 +101,7 @@ struct Margin {
 fn margin<'a>(
     weave: &Weave,
     outwards: impl Iterator<Item = &'a RowId>,
-    is_known: fn(&Row) -> bool,
+    is_known: impl Fn(&Row) -> bool,
 ) -> Margin {
     let mut margin = Margin { rows: 0, bytes: 0 };
     let mut lines = 0;
@@ -91,7 +128,7 @@ pub(crate) struct Excerpt<'a> {
 impl<'a> Excerpt<'a> {
     pub fn new(weave: &'a Weave, content: &'a [u8], window: &Window) -> Excerpt<'a> {
         let bytes = &content[window.bytes.clone()];
-        let mut lines = Vec::with_capacity(text::split(bytes).count());
+        let mut lines = Vec::with_capacity(text::count_line_ends(bytes) + 1);
         lines.extend(text::split(bytes));
         Excerpt { weave, rows: &weave.order[window.positions.clone()], lines }
     }

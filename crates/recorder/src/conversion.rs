@@ -121,15 +121,12 @@ impl Conversion {
 
 /// Makes the changes from `old` to `new` in `target`, which must match `old` line for line.
 fn change_same_lines(old: &[u8], new: &[u8], target: &[u8]) -> Option<Vec<u8>> {
-    fn lines_of(content: &[u8]) -> Vec<&[u8]> {
-        content.split_inclusive(|byte| *byte == b'\n').collect()
-    }
-    let target_lines = lines_of(target);
-    if lines_of(old).len() != target_lines.len() {
+    let target_lines: Vec<&[u8]> = lines::split(target).collect();
+    if lines::split(old).count() != target_lines.len() {
         return None;
     }
     let new_with_targets_ends = lines::with_line_ends_of(new, target);
-    let new_lines = lines_of(&new_with_targets_ends);
+    let new_lines: Vec<&[u8]> = lines::split(&new_with_targets_ends).collect();
     let mut history = lines::History::default();
     history.push(old, lines::Writer::Writes(lines::Author::NOBODY));
 

@@ -112,8 +112,9 @@ impl FileRecord {
             && let Some((previous, _)) = self.journal.version_before(index)
             && let (Some(old), Some(new)) = (text_at(self, previous)?, text_at(self, index)?)
         {
-            let known: HashSet<&[u8]> = lines_of(&old).chain(lines_of(&view.head)).collect();
-            new_lines = lines_of(&new).filter(|line| !known.contains(line)).count();
+            let known: HashSet<&[u8]> =
+                lines::split(&old).chain(lines::split(&view.head)).collect();
+            new_lines = lines::split(&new).filter(|line| !known.contains(line)).count();
         }
         let is_place_free = loss.restored.is_some();
         Ok(TextInPlace { lost_lines: loss.text.len(), new_lines, is_place_free })
@@ -230,10 +231,6 @@ impl FileRecord {
             && !may_still_hold_it
             && uncommitted.iter().any(|version| is_owner(self.author_of_work(*version)))
     }
-}
-
-fn lines_of(content: &[u8]) -> impl Iterator<Item = &[u8]> {
-    content.split_inclusive(|byte| *byte == b'\n')
 }
 
 fn words_of(content: &[u8]) -> impl Iterator<Item = &[u8]> {

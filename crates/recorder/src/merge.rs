@@ -85,6 +85,10 @@ pub fn merge_for(
         return Ok(None);
     }
 
+    // Two files that were written from nothing can only conflict, or be the same.
+    if base.is_empty() && !written.is_empty() {
+        return Ok(None);
+    }
     let Some(content) = git.merge_file(&base, &ours, written)? else { return Ok(None) };
     let clean_merge = CleanMerge {
         writer: if is_spelled_out { Writer::Model } else { Writer::Script },

@@ -204,10 +204,12 @@ fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
 
 /// The lines of `changes`, which lead from `older` to `newer`. Changes that touch make one hunk.
 fn hunks_of(changes: &[lines::Change], older: &[u8], newer: &[u8]) -> Vec<Hunk> {
-    let (older, newer) = (String::from_utf8_lossy(older), String::from_utf8_lossy(newer));
-    let (older, newer): (Vec<&str>, Vec<&str>) = (older.lines().collect(), newer.lines().collect());
-    let copy = |lines: &[&str], range: Range<usize>| -> Vec<String> {
-        lines.get(range).unwrap_or_default().iter().map(|line| (*line).to_owned()).collect()
+    let (older, newer): (Vec<&[u8]>, Vec<&[u8]>) =
+        (lines::split(older).collect(), lines::split(newer).collect());
+    let copy = |lines: &[&[u8]], range: Range<usize>| -> Vec<String> {
+        let text =
+            |line: &&[u8]| String::from_utf8_lossy(line).trim_end_matches(['\r', '\n']).into();
+        lines.get(range).unwrap_or_default().iter().map(text).collect()
     };
     let mut hunks = Vec::new();
     for run in changes.chunk_by(|one, next| {

@@ -63,7 +63,7 @@ impl TakenLines {
             return None;
         }
         let view = changed.lines()?;
-        let on_disk: Vec<&[u8]> = view.now.split_inclusive(|byte| *byte == b'\n').collect();
+        let on_disk: Vec<&[u8]> = lines::split(&view.now).collect();
         let mut added = HashSet::new();
         for change in view.history.changes(&view.head, &view.now) {
             if changed.takes_lines_of(change.author) {
