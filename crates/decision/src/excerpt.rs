@@ -4,7 +4,7 @@ use crate::text::{plain, shortened};
 
 /// A host draws nothing if the diff would take over 12 rows. It counts two for a long caption, and
 /// two for each hunk besides its lines.
-const MOST_LINES: usize = 6;
+pub const MOST_LINES: usize = 6;
 const MOST_HUNKS: usize = 2;
 const MOST_LINE_CHARS: usize = 120;
 
@@ -19,6 +19,8 @@ pub struct Hunk {
     pub lines_before_added: usize,
     /// The lines that come.
     pub added: Vec<String>,
+    /// How many more go or come. Neither list need have more than [`MOST_LINES`].
+    pub unlisted_lines: usize,
 }
 
 /// The start of a diff.
@@ -54,7 +56,10 @@ impl Excerpt {
             return None;
         }
         let shown = MOST_LINES - room;
-        let all: usize = hunks.iter().map(|hunk| hunk.removed.len() + hunk.added.len()).sum();
+        let all: usize = hunks
+            .iter()
+            .map(|hunk| hunk.removed.len() + hunk.added.len() + hunk.unlisted_lines)
+            .sum();
         let part = if shown < all { format!(" ({shown} of {all} lines)") } else { String::new() };
         Some(Excerpt { caption: format!("{title}{part}:"), diff })
     }
@@ -90,6 +95,7 @@ mod tests {
                 removed: vec!["old\u{1b}[2J".to_owned(); removed],
                 lines_before_added: 2,
                 added: vec!["new".to_owned(); added],
+                unlisted_lines: 0,
             };
             let excerpt = Excerpt::of("Diff", &[hunk]).unwrap();
             assert_eq!(excerpt.caption, caption);

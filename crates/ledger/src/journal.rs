@@ -374,7 +374,8 @@ impl<'a> Cursor<'a> {
         let middle = patch.keep_start..patch.keep_start + patch.bytes;
         let new_length = middle.end + patch.keep_end;
         self.content.reserve_exact(new_length.saturating_sub(old_length));
-        self.content.resize(old_length.max(new_length), 0);
+        // `resize` would write the zeros one by one in a build that is optimised for size.
+        self.content.extend_from_slice(&vec![0; new_length.saturating_sub(old_length)]);
         self.content.copy_within(old_length - patch.keep_end..old_length, middle.end);
         self.content.truncate(new_length);
         file.seek(SeekFrom::Start(stored.offset))?;

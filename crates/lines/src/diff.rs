@@ -4,7 +4,7 @@
 //! them goes to Myers' algorithm. The work is bounded by counting and never by a clock, so the same
 //! input always gives the same answer, and repeated lines do not take quadratic time.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 /// How often a stretch between unique lines is searched again for lines that are unique within it.
@@ -162,10 +162,14 @@ pub(crate) fn unique_in_both(old: &[u64], new: &[u64]) -> Vec<Pair> {
 
 /// These pairs rise on the old side only.
 fn pairs_of_unique_items(old: &[u64], new: &[u64]) -> Vec<Pair> {
-    let old_unique = unique_indices_by_key(old);
+    let new_unique = unique_indices_by_key(new, |_| true);
+    // Sorting is the costly part, and after a large deletion nearly all of it can be spared.
+    let is_far_shorter = new.len() < old.len() / 16;
+    let is_in_new = |key| new_unique.binary_search_by_key(&key, |&at| new[at as usize]).is_ok();
+    let old_unique = unique_indices_by_key(old, |key| !is_far_shorter || is_in_new(key));
     let mut candidates = Vec::new();
     let mut next = 0;
-    for new_index in unique_indices_by_key(new) {
+    for new_index in new_unique {
         let key = new[new_index as usize];
         while next < old_unique.len() && old[old_unique[next] as usize] < key {
             next += 1;
@@ -179,9 +183,10 @@ fn pairs_of_unique_items(old: &[u64], new: &[u64]) -> Vec<Pair> {
     candidates
 }
 
-/// The indices of the keys that occur once, sorted by key. This takes far less memory than a map.
-fn unique_indices_by_key(keys: &[u64]) -> Vec<u32> {
+/// The indices of the wanted keys that occur once, sorted by key. A map would take far more memory.
+fn unique_indices_by_key(keys: &[u64], is_wanted: impl Fn(u64) -> bool) -> Vec<u32> {
     let mut indices: Vec<u32> = (0..keys.len() as u32).collect();
+    indices.retain(|&index| is_wanted(keys[index as usize]));
     indices.sort_unstable_by_key(|&index| keys[index as usize]);
     let mut unique = Vec::new();
     for equal in indices.chunk_by(|&a, &b| keys[a as usize] == keys[b as usize]) {
@@ -221,12 +226,12 @@ fn keep_longest_rising(pairs: &mut Vec<Pair>) {
 /// Matches a gap that has no unique line to go by.
 fn match_repeated(old: &[u64], new: &[u64], gap: &Gap, pairs: &mut Vec<Pair>) {
     // Lines that only one side has would use up the search for nothing.
-    let in_old: HashSet<u64> = old[gap.old.clone()].iter().copied().collect();
-    let new_indices: Vec<usize> = gap.new.clone().filter(|&at| in_old.contains(&new[at])).collect();
-    let new_keys: Vec<u64> = new_indices.iter().map(|&at| new[at]).collect();
-    let shared: HashSet<u64> = new_keys.iter().copied().collect();
-    let old_indices: Vec<usize> = gap.old.clone().filter(|&at| shared.contains(&old[at])).collect();
+    let in_new: BTreeSet<u64> = new[gap.new.clone()].iter().copied().collect();
+    let old_indices: Vec<usize> = gap.old.clone().filter(|&at| in_new.contains(&old[at])).collect();
     let old_keys: Vec<u64> = old_indices.iter().map(|&at| old[at]).collect();
+    let shared: BTreeSet<u64> = old_keys.iter().copied().collect();
+    let new_indices: Vec<usize> = gap.new.clone().filter(|&at| shared.contains(&new[at])).collect();
+    let new_keys: Vec<u64> = new_indices.iter().map(|&at| new[at]).collect();
 
     let mut start = Pair { old: 0, new: 0 };
     while start.old < old_keys.len() && start.new < new_keys.len() {

@@ -33,6 +33,13 @@ impl History {
         self.push_step(content, Writer::Writes(author), Manner::TargetedEdit)
     }
 
+    /// Like [`History::push`], and returns the changes from the version before.
+    pub fn push_and_compare(&mut self, content: &[u8], writer: Writer) -> Vec<Change> {
+        let before = self.weave.select(Row::is_on_disk);
+        self.push(content, writer);
+        View::changes_between(&self.weave, before, self.weave.select(Row::is_on_disk))
+    }
+
     fn push_step(&mut self, content: &[u8], writer: Writer, manner: Manner) -> usize {
         if self.is_behind_head {
             let head = committed::set_aside_guessed_rows(&mut self.weave);

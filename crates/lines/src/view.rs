@@ -56,6 +56,11 @@ impl<'a> View<'a> {
         View { weave, base, version, in_base, in_version }
     }
 
+    /// The changes between two versions whose rows are known already.
+    pub fn changes_between(weave: &Weave, in_base: RowSet, in_version: RowSet) -> Vec<Change> {
+        View { weave: Cow::Borrowed(weave), base: b"", version: b"", in_base, in_version }.changes()
+    }
+
     fn difference<'b>(&'b self, in_version: &'b RowSet) -> Difference<'b> {
         let credits = Credits::new(&self.weave, &self.in_base, in_version);
         Difference { weave: &self.weave, in_base: &self.in_base, in_version, credits }

@@ -218,12 +218,16 @@ fn claim_or_ask(
         if matches!(call.action, Action::Edit { text: EditText::NotSent, .. }) {
             return Ok(Outcome::NeedsText);
         }
-        let finished = finished::among(request, &call.actor, intent, &open_changes);
-        for change in or_report(finished, request, messages).unwrap_or_default() {
-            open_changes.retain(|open| open.change != change);
-            approvals.settled.push((change, Reason::PeerHasFinished));
+        let record = stakes::record_of_unfinished_file(request, &open_changes);
+        let record = or_report(record, request, messages).flatten();
+        if record.is_none() {
+            let finished = finished::among(request, &call.actor, intent, &open_changes);
+            for change in or_report(finished, request, messages).unwrap_or_default() {
+                open_changes.retain(|open| open.change != change);
+                approvals.settled.push((change, Reason::PeerHasFinished));
+            }
         }
-        let contested = stakes::weigh(request, call, intent, &open_changes, messages)?;
+        let contested = stakes::weigh(request, call, intent, &open_changes, record, messages)?;
         let reason = match decision::edit::judge(&contested.files) {
             Verdict::Ask(question) => {
                 let changes = contested.changes_that_raise_the_question(open_changes);

@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use anyhow::Result;
 use decision::edit::{Concern, ContestedFile};
-use decision::excerpt::Hunk;
+use decision::excerpt::{Hunk, MOST_LINES};
 use decision::question::Stake;
 use hook_io::{CallStart, Messages};
-use ledger::Touch;
+use ledger::{State, Touch};
 use lines::Writer;
 use pathnorm::FileKey;
 use recorder::{FileRecord, LineView, Recorder, Rewrite};
@@ -47,12 +47,37 @@ impl Contested {
     }
 }
 
-/// `open_changes` are in order, the latest first.
+/// As a rule one file is contested, and each peer has uncommitted lines in it. If so, no peer has
+/// finished, and this record is all that the question needs.
+pub fn record_of_unfinished_file(
+    request: &Request,
+    open_changes: &[OpenChange],
+) -> Result<Option<FileRecord>> {
+    let Some(file) = open_changes.first().map(|open| &open.change.file) else { return Ok(None) };
+    let is_settled_on_disk = |state: &State| {
+        open_changes
+            .iter()
+            .all(|open| open.change.file == *file && !open.change.is_being_written(state))
+    };
+    if file.checkout().is_none() || !request.ledger().read(is_settled_on_disk)? {
+        return Ok(None);
+    }
+    let record = recorder::with_record(&request.recorder(), file)?;
+    let Some(view) = &record.lines else { return Ok(None) };
+    let authors = view.authors_between(&view.head, &view.now);
+    let has_lines =
+        |open: &OpenChange| authors.iter().flatten().any(|it| it.actor.chat == open.change.chat);
+    Ok(if open_changes.iter().all(has_lines) { Some(record) } else { None })
+}
+
+/// `open_changes` are in order, the latest first. `record` is that of their one file, if it has been
+/// read already.
 pub fn weigh(
     request: &Request,
     call: &CallStart,
     intent: &Intent,
     open_changes: &[OpenChange],
+    mut record: Option<FileRecord>,
     messages: &mut Messages,
 ) -> Result<Contested> {
     let mut contested = Contested { files: Vec::new(), keys: Vec::new() };
@@ -91,7 +116,7 @@ pub fn weigh(
         // The lines of a peer's call that is still under way are not known yet.
         if is_of_use && !is_being_written.contains(key) && key.checkout().is_some() {
             let peers: BTreeSet<&ChatId> = file.peers.iter().map(|peer| &peer.id).collect();
-            let stake = stake_in(&recorder, key, &peers, &call.actor, intent);
+            let stake = stake_in(&recorder, key, record.take(), &peers, &call.actor, intent);
             file.stake = or_report(stake, request, messages).flatten();
         }
     }
@@ -109,11 +134,15 @@ pub fn weigh(
 fn stake_in(
     recorder: &Recorder,
     file: &FileKey,
+    record: Option<FileRecord>,
     peers: &BTreeSet<&ChatId>,
     caller: &Actor,
     intent: &Intent,
 ) -> Result<Option<Stake>> {
-    let mut record = recorder::with_record(recorder, file)?;
+    let mut record = match record {
+        Some(record) => record,
+        None => recorder::with_record(recorder, file)?,
+    };
     let Some((latest, _)) = record.journal.latest_version() else { return Ok(None) };
     let has_every_peer =
         peers.iter().all(|peer| record.all_authors().iter().any(|it| it.actor.chat == **peer));
@@ -152,10 +181,11 @@ fn stake_in(
     let Some(view) = &mut record.lines else { return Ok(None) };
     // The record is only in memory, so the call's effect can be tried out on it.
     if let Some(proposed) = proposed {
-        let step = view.history.push(&proposed, Writer::Rearranges(lines::Author::NOBODY));
+        let step = view.first_step_from(latest + 1);
+        let mut changes =
+            view.history.push_and_compare(&proposed, Writer::Rearranges(lines::Author::NOBODY));
         stake.removed = Some(lines_lost(view, step, peers));
         if stake.is_harmed() {
-            let mut changes = view.history.changes(&view.now, &proposed);
             // There is room for only a few, so those that hit the peers' lines are picked out.
             let hits = |change: &lines::Change| {
                 peers_changes.iter().any(|peers| overlap(&peers.added, &change.removed))
@@ -204,26 +234,36 @@ fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
 
 /// The lines of `changes`, which lead from `older` to `newer`. Changes that touch make one hunk.
 fn hunks_of(changes: &[lines::Change], older: &[u8], newer: &[u8]) -> Vec<Hunk> {
-    let (older, newer): (Vec<&[u8]>, Vec<&[u8]>) =
-        (lines::split(older).collect(), lines::split(newer).collect());
-    let copy = |lines: &[&[u8]], range: Range<usize>| -> Vec<String> {
-        let text =
-            |line: &&[u8]| String::from_utf8_lossy(line).trim_end_matches(['\r', '\n']).into();
-        lines.get(range).unwrap_or_default().iter().map(text).collect()
-    };
+    let (mut older, mut newer) = (lines::split(older).enumerate(), lines::split(newer).enumerate());
     let mut hunks = Vec::new();
     for run in changes.chunk_by(|one, next| {
         one.removed.end == next.removed.start && one.added.end == next.added.start
     }) {
         let (first, last) = (&run[0], &run[run.len() - 1]);
+        let (going, coming) =
+            (first.removed.start..last.removed.end, first.added.start..last.added.end);
+        let (removed, added) = (first_lines(&mut older, &going), first_lines(&mut newer, &coming));
         hunks.push(Hunk {
-            lines_before_removed: first.removed.start,
-            removed: copy(&older, first.removed.start..last.removed.end),
-            lines_before_added: first.added.start,
-            added: copy(&newer, first.added.start..last.added.end),
+            unlisted_lines: going.len() + coming.len() - removed.len() - added.len(),
+            lines_before_removed: going.start,
+            removed,
+            lines_before_added: coming.start,
+            added,
         });
     }
     hunks
+}
+
+/// As many lines of `range` as a question can show. `lines` are numbered, and have not passed it.
+fn first_lines<'a>(
+    lines: impl Iterator<Item = (usize, &'a [u8])>,
+    range: &Range<usize>,
+) -> Vec<String> {
+    let shown =
+        lines.skip_while(|(number, _)| *number < range.start).take(range.len().min(MOST_LINES));
+    shown
+        .map(|(_, line)| String::from_utf8_lossy(line).trim_end_matches(['\r', '\n']).into())
+        .collect()
 }
 
 /// The file after the call, in line form, if that can be told beforehand.
