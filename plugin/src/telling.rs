@@ -15,6 +15,7 @@ use pathnorm::FileKey;
 use recorder::{Loser, Recorder, is_under_way};
 use terms::{Actor, AgentId, ChatId};
 
+use crate::check::own_part::other_checkout;
 use crate::failure::or_report;
 use crate::request::Request;
 
@@ -120,7 +121,21 @@ fn topic_of(state: &State, viewpoint: &Viewpoint, notice: &Notice) -> Topic {
         Event::TakenOver => news::Event::TakenOver,
         Event::StashConflict => news::Event::StashConflict,
         Event::StashDropped(stash) => news::Event::StashDropped(stash.clone()),
-        Event::CommitTook(commit) => news::Event::CommitTook(commit.clone()),
+        Event::OwnStashDropped(stash) => news::Event::OwnStashDropped(stash.clone()),
+        Event::CommitsDropped { tip, count } => {
+            news::Event::CommitsDropped { tip: tip.clone(), count: *count }
+        }
+        Event::StagedDropped(folder) => news::Event::StagedDropped(folder.with_forward_slashes()),
+        Event::CheckoutRemoved(folder) => {
+            news::Event::CheckoutRemoved(folder.with_forward_slashes())
+        }
+        Event::CommitTook(commit) => news::Event::CommitsTook(vec![commit.clone()]),
+        Event::CommitsTook(commits) => news::Event::CommitsTook(commits.clone()),
+        Event::CommitUndid { commit, undone, is_on_disk } => news::Event::CommitUndid {
+            commit: commit.clone(),
+            undone: undone.clone(),
+            is_on_disk: *is_on_disk,
+        },
     };
     Topic { is_for_doer: notice.doer, event, other }
 }
@@ -138,6 +153,7 @@ fn news_about(
     viewpoint: &Viewpoint,
 ) -> News {
     let files: Vec<&FileKey> = lines_by_file.keys().collect();
+    let root = files.first().and_then(|file| file.checkout());
     News {
         event: topic.event,
         is_for_doer: topic.is_for_doer,
@@ -145,6 +161,7 @@ fn news_about(
         files: files.iter().map(|file| viewpoint.shown(file)).collect(),
         lines: lines_by_file.values().sum(),
         argument: argument_for_restore(&files, viewpoint),
+        other_checkout: root.and_then(|root| other_checkout(viewpoint, &root)),
     }
 }
 

@@ -177,19 +177,39 @@ story!(pre_commit_hides_a_peers_lines_during_a_plain_commit_too, |story, a, b| {
 });
 
 // When a linter fails, lint-staged resets every file to how it was before the commit began.
+story!(an_edit_that_lint_staged_could_roll_back_is_held_until_it_has_ended, |story, a, b| {
+    install_lint_staged(story);
+    a.edit("index.js", "one", "ONE");
+    b.edit("src/util.js", "ten", "TEN");
+    commit(story, &mut b, GUARD_COMMIT, FAIL, || {
+        assert!(a.edit("index.js", "five", "FIVE").refused.is_some());
+        assert!(a.sh("echo more >> src/index.js").refused.is_some());
+        story.tell("it leaves untracked files alone");
+        assert_silent(story, a.write("new.js", "new\n"));
+        story.tell("and needs its stash entry");
+        let pop = a.start(Tool::bash("git stash pop"));
+        assert!(pop.is_refused, "{}", story.transcript());
+        a.take_outcome();
+    });
+    assert_silent(story, a.edit("index.js", "five", "FIVE"));
+    assert_eq!(story.get("index.js"), INDEX.replace("one", "ONE").replace("five", "FIVE"));
+    assert_eq!(story.get("new.js"), "new\n");
+});
+
+// A write that waits at its permission prompt was let through before lint-staged began.
 story!(an_edit_that_lint_staged_rolls_back_is_told_and_can_be_restored, |story, a, b| {
     install_lint_staged(story);
     a.edit("index.js", "one", "ONE");
-    a.edit("src/index.js", "one\n", "one\nmistake\n");
     b.edit("src/util.js", "ten", "TEN");
+    let mut edit = a.start(Tool::edit("index.js", "five", "FIVE"));
+    a.beat();
     commit(story, &mut b, GUARD_COMMIT, FAIL, || {
-        a.edit("index.js", "five", "FIVE");
-        a.edit("src/index.js", "mistake\n", "");
+        a.run_tool(&mut edit);
+        a.end(edit);
     });
-    assert_eq!(a.read().notes.len(), 2, "{}", story.transcript());
+    assert_eq!(a.read().notes.len(), 1, "{}", story.transcript());
     a.sh("collision-guard restore --all");
     assert_eq!(story.get("index.js"), INDEX.replace("one", "ONE").replace("five", "FIVE"));
-    assert_eq!(story.get("src/index.js"), INDEX);
 });
 
 story!(a_peers_line_that_lint_staged_puts_back_in_the_wrong_place_is_moved, |story, a, b| {

@@ -15,6 +15,7 @@ mod chats;
 mod codex;
 mod commit;
 mod diff;
+mod dropped;
 mod failures;
 mod false_alarms;
 mod fewer_questions;

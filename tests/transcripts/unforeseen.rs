@@ -182,3 +182,70 @@ story!(a_stop_hook_is_watched_though_a_peer_has_just_ended_its_turn_too, |story,
     a.request(serde_json::json!({ "hooks": { "call": "tests" } }));
     assert_eq!(b.stop_hook("git commit -qam Turn").logs.len(), 1, "{}", story.transcript());
 });
+
+story!(the_commits_of_a_script_that_makes_several_are_taken_apart_at_once, |story, a, b| {
+    story.put(
+        "../release",
+        "git commit -qm One index.js; git commit -qam Two; git commit -q --allow-empty -m Tag",
+    );
+    a.edit("index.js", "one", "ONE");
+    a.edit("src/index.js", "one", "ONE");
+    b.edit("src/util.js", "ten", "TEN");
+    let notes = b.sh("perl -e 'system qq(sh $ENV{HOME}/release)'").notes;
+    assert_eq!(notes.len(), 1);
+    a.read();
+    b.sh(notes[0].split('`').nth(1).unwrap());
+    b.sh("collision-guard commit -m Typos && git status --short");
+    a.sh("collision-guard commit -m Login && git status --short");
+    assert_eq!(story.run("git log --format=%s").output, "Login\nTypos\nStart\n");
+});
+
+story!(a_commit_that_undoes_a_peers_after_a_computed_reset_is_told_to_both, |story, a, b| {
+    story.person("git worktree add -q -b side ../side");
+    b.edit("../side/src/util.js", "ten", "TEN");
+    a.edit("index.js", "one", "ONE");
+    a.sh("git commit -qam Login");
+    let squash =
+        |target| format!("cd ../side && git reset --soft $({target}) && git commit -qam Squashed");
+    assert!(b.sh(&squash("git merge-base HEAD main")).notes.is_empty());
+    let note = b.sh(&squash("git rev-parse main")).notes.remove(0);
+    a.read();
+    b.sh(&format!("{} > /dev/null", note.split('`').nth(1).unwrap()));
+    assert_eq!(story.run("git show side:index.js").output, INDEX.replace("one", "ONE"));
+});
+
+story!(a_commit_that_a_peer_made_with_plumbing_is_guarded_too, |story, a, b| {
+    a.edit("index.js", "one", "ONE");
+    a.sh("export GIT_INDEX_FILE=~/own-index; git read-tree HEAD && git add index.js && git update-ref HEAD $(git commit-tree -p HEAD -m Login $(git write-tree))");
+    b.edit("src/util.js", "ten", "TEN");
+    assert!(b.sh("git add src/util.js && git commit -qm Typos").refused.is_some());
+});
+
+story!(a_subagent_may_not_undo_its_chats_commit_by_accident, |story, a, b| {
+    story.person("git worktree add -q -b side ../side");
+    a.edit("index.js", "one", "ONE");
+    a.sh("git commit -qam Login");
+    a.agent = Some("x");
+    a.edit("../side/src/util.js", "ten", "TEN");
+    assert!(a.sh("cd ../side && git reset --soft main && git commit -qam Typos").refused.is_some());
+});
+
+story!(a_held_write_goes_on_if_the_hook_ends_within_the_wait, |story, a, b| {
+    a.edit("index.js", "one", "ONE");
+    let hook = b.start(Tool::bash("pre-commit run"));
+    b.beat();
+    story.put("index.js", INDEX);
+    let journal_size = || story.run("cat ~/.claude/mods-data/*/v2/copies/*/journal | wc -c").output;
+    let size_before = journal_size();
+    let outcome = std::thread::scope(|threads| {
+        let write = threads.spawn(|| a.sh("sed -i s/ten/TEN/ index.js"));
+        // The guard saves the version without a's line when it looks at a's write.
+        while journal_size() == size_before && !write.is_finished() {}
+        story.tell("while that waits, the hook puts the line back, and ends");
+        story.put("index.js", INDEX.replace("one", "ONE"));
+        b.end(hook);
+        write.join().unwrap()
+    });
+    assert!(outcome.refused.is_none() && outcome.notes.is_empty(), "{}", story.transcript());
+    assert_eq!(story.get("index.js"), INDEX.replace("one", "ONE").replace("ten", "TEN"));
+});

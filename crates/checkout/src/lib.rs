@@ -13,10 +13,10 @@ mod repository;
 
 pub use predict::{
     Action, CommitMessage, Disk, Incoming, Invocation, Plan, Reach, Reached, Watch, What, bounds,
-    parse, plan, reach, writes,
+    parse, plan, reach, removed_worktrees, writes,
 };
 pub use repository::{
     Attempt, Blob, BlobReader, Checkout, Combined, CommitOptions, Detail, Dirty, Draft, Entry,
-    Error, Export, Form, Layer, Lead, Mark, Mode, Oid, Place, Result, Scratch, Since, Source,
-    Stored, Survey, TreeChange, TreeFile, announced_commits,
+    Error, Export, Extras, Form, Layer, Lead, Mark, Mode, Oid, Place, Result, Scratch, Since,
+    Source, StagedOnly, Stored, Survey, TreeChange, TreeFile, announced_commits,
 };

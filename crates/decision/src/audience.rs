@@ -68,6 +68,27 @@ pub fn is_model_told_too(removal: Removal) -> bool {
     matches!(removal, Removal::Discard | Removal::Deletion)
 }
 
+/// The facts about a stash entry that went while a command ran.
+#[derive(Debug, Clone, Copy)]
+pub struct FormerStash {
+    /// How its maker stands to the caller.
+    pub maker: Relation,
+    /// The command runs git to bring lines into the files, so it has probably popped the entry.
+    pub may_be_popped: bool,
+}
+
+/// Who hears of `stash`, if its changes are not in the files.
+pub fn of_former_stash(stash: FormerStash) -> InDoersChat {
+    match stash.maker {
+        Relation::Person | Relation::ClosedChat => InDoersChat::Person,
+        // A model often drops its entry in the belief that a failed `pop` has worked.
+        Relation::Caller | Relation::SameChat if !stash.may_be_popped => InDoersChat::Model,
+        Relation::Caller | Relation::SameChat => InDoersChat::Nobody,
+        // That takes the person's yes.
+        Relation::Peer | Relation::RunningSubagent => InDoersChat::Nobody,
+    }
+}
+
 /// Whether a file called `name` may be a backup of one called `original`. Nobody is told when a
 /// backup goes.
 pub fn may_be_backup_of(name: &str, original: &str) -> bool {
@@ -124,6 +145,21 @@ mod tests {
         for (new_lines, owner) in [(0, true), (2, false)] {
             let text = TextInPlace { lost_lines: 2, new_lines, is_place_free: false };
             assert_eq!(of(Loss::ToNobodyKnown(text)), Audience { owner, in_doers_chat: Nobody });
+        }
+    }
+
+    #[test]
+    fn who_hears_of_a_dropped_stash_entry() {
+        let table = [
+            (Relation::Person, true, Person),
+            (Relation::ClosedChat, false, Person),
+            (Relation::Caller, false, Model),
+            (Relation::Caller, true, Nobody),
+            (Relation::Peer, false, Nobody),
+        ];
+        for (maker, may_be_popped, expected) in table {
+            let stash = FormerStash { maker, may_be_popped };
+            assert_eq!(of_former_stash(stash), expected, "{stash:?}");
         }
     }
 

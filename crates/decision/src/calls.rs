@@ -44,6 +44,17 @@ pub fn refusal_while_hidden(files: &[String], hider: &Who) -> String {
     )
 }
 
+/// What the model is told when it would write `files` while a command of `committer` runs
+/// lint-staged. If a linter fails, that resets every tracked file to how it was when it began.
+pub fn refusal_during_lint_staged(files: &[String], committer: &Who) -> String {
+    format!(
+        "Collision Guard did not run this call. {} is running lint-staged, which would roll a \
+         change to {} back if a linter fails. Wait a little, read the file, and try again.",
+        committer.subject(),
+        list(files),
+    )
+}
+
 /// Another call that writes a file which the new call writes too.
 #[derive(Debug, Clone, Copy)]
 pub struct EarlierCall {

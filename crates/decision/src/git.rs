@@ -130,7 +130,7 @@ fn is_guarded(author: Relation, harm: Harm, is_by_subagent: bool) -> bool {
     match author {
         Relation::Peer | Relation::RunningSubagent => true,
         // A subagent is often sent to finish or to commit its chat's work, but never to throw it away.
-        Relation::SameChat => is_by_subagent && harm == Harm::Discard,
+        Relation::SameChat => is_by_subagent && matches!(harm, Harm::Discard | Harm::UndoCommit),
         Relation::Caller | Relation::ClosedChat | Relation::Person => false,
     }
 }
@@ -183,6 +183,7 @@ mod tests {
             (Harm::Commit, Relation::RunningSubagent, false, true),
             (Harm::SwitchBranch, Relation::RunningSubagent, false, true),
             (Harm::Discard, Relation::SameChat, true, true),
+            (Harm::UndoCommit, Relation::SameChat, true, true),
             (Harm::Commit, Relation::SameChat, true, false),
         ];
         for (harm, relation, is_by_subagent, is_refused) in table {

@@ -1,7 +1,7 @@
 //! What each side is told after one chat's call has reached somebody else's work.
 
 use crate::spelling::{PROGRAM, by_host, slash_command};
-use crate::text::{Who, count, list, word};
+use crate::text::{Who, capitalized, count, list, quoted, word};
 
 /// What happened.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,8 +27,30 @@ pub enum Event {
     StashConflict,
     /// The stash entry with this short id, which held such work, was dropped.
     StashDropped(String),
-    /// The commit with this short id took uncommitted work.
-    CommitTook(String),
+    /// The chat dropped its own stash entry with this short id, and the changes with it.
+    OwnStashDropped(String),
+    /// Commits with somebody else's work are on no branch any more.
+    CommitsDropped {
+        /// The short id of the latest.
+        tip: String,
+        /// How many there are.
+        count: usize,
+    },
+    /// Somebody else's lines that were only staged are gone. This folder has copies.
+    StagedDropped(String),
+    /// A checkout with uncommitted work is gone. This folder has copies.
+    CheckoutRemoved(String),
+    /// These commits of one command, the oldest first, took uncommitted work.
+    CommitsTook(Vec<String>),
+    /// A commit undid somebody else's by accident.
+    CommitUndid {
+        /// Its short id.
+        commit: String,
+        /// That of the other one.
+        undone: String,
+        /// The files on disk still have the changes.
+        is_on_disk: bool,
+    },
     /// The person gave one chat's uncommitted work to another.
     TakenOver,
 }
@@ -48,6 +70,8 @@ pub struct News {
     pub lines: usize,
     /// What `restore` needs to be given, quoted for the shell: the only file, or another checkout.
     pub argument: Option<String>,
+    /// The checkout of the files, quoted for the shell, if the reader works in another.
+    pub other_checkout: Option<String>,
 }
 
 /// The words for one piece of news.
@@ -79,7 +103,9 @@ impl News {
                 format!("Unless that was meant, {}.", self.remedy(&PROGRAM.to_string()))
             }
             Event::Switched(..) => "Check the branch before you commit.".to_owned(),
-            Event::CommitTook(_) => {
+            Event::CommitUndid { .. } => "That chat is told how to bring them back.".to_owned(),
+            Event::CheckoutRemoved(_) => "Unless that was meant, tell the person.".to_owned(),
+            Event::CommitsTook(_) => {
                 "Nothing is lost, and the person is told how to take the commit apart. Do not \
                  rewrite it yourself."
                     .to_owned()
@@ -92,7 +118,7 @@ impl News {
         };
         let for_person = match &self.event {
             Event::Lost | Event::PutBack => format!("{fact} {}.", self.remedy(guard)),
-            Event::CommitTook(commit) => format!("{fact} {}", how_to_take_apart(commit)),
+            Event::CommitsTook(commits) => format!("{fact} {}", self.how_to_take_apart(commits)),
             _ => fact.clone(),
         };
         Telling {
@@ -129,9 +155,26 @@ impl News {
             Event::Switched(from, to) => {
                 format!("{other} switched this checkout from {} to {}.", word(from), word(to))
             }
-            Event::CommitTook(commit) => format!(
-                "{other} ran a command or hook during which commit {commit} was made. It took \
-                 uncommitted work of this chat in {files}."
+            Event::CommitsTook(commits) => {
+                let (was, it) = if commits.len() == 1 { ("was", "It") } else { ("were", "They") };
+                format!(
+                    "{other} ran a command or hook during which {} {was} made. {it} took \
+                     uncommitted work of this chat in {files}.",
+                    named(commits)
+                )
+            }
+            Event::CommitUndid { commit, undone, .. } => format!(
+                "{other} made commit {commit}, which undoes the changes of this chat's commit \
+                 {undone} in {files}."
+            ),
+            Event::CheckoutRemoved(folder) if self.other.is_none() => format!(
+                "A checkout is gone that held uncommitted work of this chat in {files}. No chat is \
+                 known to have removed it. {}",
+                saved_in(folder)
+            ),
+            Event::CheckoutRemoved(folder) => format!(
+                "{other} removed a checkout that held uncommitted work of this chat in {files}. {}",
+                saved_in(folder)
             ),
             Event::TakenOver => {
                 format!(
@@ -147,7 +190,10 @@ impl News {
             Event::Edited
             | Event::Destroyed { .. }
             | Event::StashConflict
-            | Event::StashDropped(_) => {
+            | Event::StashDropped(_)
+            | Event::OwnStashDropped(_)
+            | Event::CommitsDropped { .. }
+            | Event::StagedDropped(_) => {
                 format!("{other} also edited {files}, with nobody there to ask.")
             }
         }
@@ -189,7 +235,7 @@ impl News {
                 }
             }
             Event::StashDropped(stash) => {
-                let remedy = format!("`git stash store {stash}` brings it back.");
+                let remedy = self.how_to_store(stash);
                 Telling {
                     for_model: Some(format!(
                         "this call dropped a stash entry that the person or a closed chat had \
@@ -200,18 +246,51 @@ impl News {
                     )),
                 }
             }
-            Event::CommitTook(commit) => {
-                let fact = format!("took uncommitted work in {files}, written by {owner}.");
-                let advice = how_to_take_apart(commit);
+            Event::OwnStashDropped(stash) => only_model(format!(
+                "this call dropped a stash entry of this chat whose changes are not in the files. \
+                 Unless that was meant, {}",
+                self.how_to_store(stash)
+            )),
+            Event::CommitsDropped { tip, count: commits } => self.of_work_set_aside(
+                &format!("left {} on no branch, with work in {files}", count(*commits, "commit")),
+                &format!("`{} branch dropped-{tip} {tip}` brings the work back.", self.git()),
+            ),
+            Event::StagedDropped(folder) => self.of_work_set_aside(
+                &format!("discarded lines of {files} that were staged and not in the file"),
+                &saved_in(folder),
+            ),
+            Event::CheckoutRemoved(folder) => self.of_work_set_aside(
+                &format!("removed a checkout with uncommitted work in {files}"),
+                &saved_in(folder),
+            ),
+            Event::CommitsTook(commits) => {
+                let fact = format!(
+                    "{}, made while a command or hook of this chat ran, took uncommitted work in \
+                     {files}, written by {owner}.",
+                    named(commits)
+                );
+                let advice = self.how_to_take_apart(commits);
                 Telling {
                     for_model: Some(format!(
-                        "commit {commit}, made while a command or hook of this chat ran, {fact} If \
-                         that is what made it, ask the person whether to take it apart. {advice}"
-                    )),
-                    for_person: Some(format!(
-                        "Commit {commit}, made while a command or hook of this chat ran, {fact} \
+                        "{fact} If that is what made it, ask the person whether to take it apart. \
                          {advice}"
                     )),
+                    for_person: Some(format!("{} {advice}", capitalized(&fact))),
+                }
+            }
+            Event::CommitUndid { commit, undone, is_on_disk } => {
+                let fact = format!(
+                    "{commit} undoes the changes in {files} of commit {undone}, made by {owner}."
+                );
+                let advice = if *is_on_disk {
+                    "The files still have them, so committing those files brings them back."
+                        .to_owned()
+                } else {
+                    format!("`{} cherry-pick {undone}` brings them back.", self.git())
+                };
+                Telling {
+                    for_model: Some(format!("commit {fact} That looks like an accident. {advice}")),
+                    for_person: Some(format!("This chat's commit {fact} {advice}")),
                 }
             }
             Event::Merged | Event::Edited | Event::Switched(..) | Event::Replayed => {
@@ -233,10 +312,7 @@ impl News {
         );
         let mut telling = Telling { for_model: None, for_person: Some(for_person) };
         if is_discard {
-            let owner = self
-                .other
-                .as_ref()
-                .map_or("no chat, so probably by the person".to_owned(), Who::to_string);
+            let owner = self.probable_owner();
             telling.for_model = Some(format!(
                 "this call discarded {work} in {files}, written by {owner}. A copy was saved. \
                  Unless the person asked for that, {}.",
@@ -244,6 +320,23 @@ impl News {
             ));
         }
         telling
+    }
+
+    /// For work that `restore` cannot bring back, since it was in no file or its checkout is gone.
+    fn of_work_set_aside(&self, deed: &str, way_back: &str) -> Telling {
+        Telling {
+            for_model: Some(format!(
+                "this call {deed}, written by {}. Unless the person asked for that, say so. \
+                 {way_back}",
+                self.probable_owner()
+            )),
+            for_person: Some(format!("This chat {deed}, {}. {way_back}", self.whose())),
+        }
+    }
+
+    /// Whose the work is, as said to the model.
+    fn probable_owner(&self) -> String {
+        self.other.as_ref().map_or("no chat, so probably by the person".to_owned(), Who::to_string)
     }
 
     /// Whose the work is, as said to the person.
@@ -267,11 +360,39 @@ impl News {
             None => format!("`{program} restore` lists what can be brought back"),
         }
     }
+
+    /// How a git command begins that is to act on the checkout of the files.
+    fn git(&self) -> String {
+        match &self.other_checkout {
+            Some(root) => format!("git -C {root}"),
+            None => "git".to_owned(),
+        }
+    }
+
+    fn how_to_store(&self, stash: &str) -> String {
+        format!("`{} stash store {stash}` brings it back.", self.git())
+    }
+
+    fn how_to_take_apart(&self, commits: &[String]) -> String {
+        let (condition, it) = match commits {
+            [_] => ("it is the last commit and is not pushed", "it"),
+            _ => ("they are the last commits and are not pushed", "them"),
+        };
+        format!(
+            "If {condition}, `{} reset -q {}~` undoes {it} and leaves every file as it is. Each \
+             chat can then commit its own part with `{PROGRAM} commit`.",
+            self.git(),
+            commits.first().map_or("", String::as_str)
+        )
+    }
 }
 
-fn how_to_take_apart(commit: &str) -> String {
-    format!(
-        "If it is the last commit and is not pushed, `git reset -q {commit}~` undoes it and leaves \
-         every file as it is. Each chat can then commit its own part with `{PROGRAM} commit`."
-    )
+/// `commit 1a2b3c4`, or `commits 1a2b3c4, 5d6e7f8`.
+fn named(commits: &[String]) -> String {
+    let noun = if commits.len() == 1 { "commit" } else { "commits" };
+    format!("{noun} {}", list(commits))
+}
+
+fn saved_in(folder: &str) -> String {
+    format!("Copies are saved in {}.", quoted(folder))
 }

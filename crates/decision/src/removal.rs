@@ -102,7 +102,7 @@ pub fn is_loss_for_the_person(taking: TakingFromPerson) -> bool {
 }
 
 /// What stands in a file after a change that took somebody's lines.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct TextInPlace {
     /// How many lines that the owner had added are gone.
     pub lost_lines: usize,
@@ -116,6 +116,23 @@ impl TextInPlace {
     /// Whether new text stands where the lost lines were, and there is at least as much of it.
     pub fn is_rewording(self) -> bool {
         self.lost_lines > 0 && !self.is_place_free && self.new_lines >= self.lost_lines
+    }
+}
+
+/// What is left of the lines that a dropped commit or stash entry added to one file.
+#[derive(Debug, Clone, Copy)]
+pub struct Remains {
+    /// How many lines it added.
+    pub added: usize,
+    /// How many of those the file has now.
+    pub still_there: usize,
+}
+
+impl Remains {
+    /// Whether the work went with it. Lines that were kept may have been edited a little since.
+    /// `None` if there are no lines to tell by.
+    pub fn is_gone(self) -> Option<bool> {
+        if self.added == 0 { None } else { Some(self.still_there * 2 < self.added) }
     }
 }
 
@@ -166,6 +183,15 @@ mod tests {
             let taking =
                 TakingFromPerson { removal, person_had_worked, replaced_a_committed_version };
             assert_eq!(is_loss_for_the_person(taking), expected, "{taking:?}");
+        }
+    }
+
+    #[test]
+    fn dropped_work_is_gone_if_less_than_half_of_it_is_left() {
+        let table = [(1, 0, Some(true)), (5, 2, Some(true)), (4, 2, Some(false)), (0, 0, None)];
+        for (added, still_there, expected) in table {
+            let remains = Remains { added, still_there };
+            assert_eq!(remains.is_gone(), expected, "{remains:?}");
         }
     }
 

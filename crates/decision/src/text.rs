@@ -45,8 +45,7 @@ pub enum Who {
 impl Who {
     /// As the subject that opens a sentence: `Another open chat, "Login",`.
     pub fn subject(&self) -> String {
-        let mut text = self.to_string();
-        text[..1].make_ascii_uppercase();
+        let mut text = capitalized(&self.to_string());
         if text.ends_with('"') {
             text.push(',');
         }
@@ -81,6 +80,11 @@ impl fmt::Display for Who {
 pub fn chat_name(prompt: &str) -> String {
     let words: Vec<&str> = prompt.trim_start_matches('\u{feff}').split_whitespace().collect();
     shortened(&words.join(" "), MOST_NAME_CHARS)
+}
+
+/// The guard's own `words`, as they open a sentence.
+pub(crate) fn capitalized(words: &str) -> String {
+    words[..1].to_ascii_uppercase() + &words[1..]
 }
 
 /// `text` in at most `most` characters.

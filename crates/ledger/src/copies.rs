@@ -72,12 +72,34 @@ impl Copies {
     pub fn save_plain_copy(&self, file: &FileKey, content: &[u8], now: Time) -> Result<PathBuf> {
         self.migration.run_if_needed()?;
         let path = layout::plain_copy_of(&self.ledger, file, &digest(content)[..12]);
-        disk::replace_with(&path, |copy| {
-            copy.write_all(content).map_err(Error::at(&path))?;
-            disk::set_date(copy, now).map_err(Error::at(&path))
+        self.write_copy(&path, content, now)?;
+        Ok(path)
+    }
+
+    /// Saves `files` of the checkout at `root` in one folder, laid out as they are in the checkout,
+    /// and says where that is.
+    pub fn save_plain_folder(
+        &self,
+        root: &FileKey,
+        files: &[(FileKey, Vec<u8>)],
+        now: Time,
+    ) -> Result<FileKey> {
+        self.migration.run_if_needed()?;
+        let digests: String = files.iter().map(|(_, content)| digest(content)).collect();
+        let folder = layout::plain_copy_of(&self.ledger, root, &digest(digests.as_bytes())[..12]);
+        for (file, content) in files {
+            self.write_copy(&folder.join(file.below(root).unwrap_or_default()), content, now)?;
+        }
+        Ok(FileKey::of(&folder))
+    }
+
+    fn write_copy(&self, path: &Path, content: &[u8], now: Time) -> Result<()> {
+        disk::replace_with(path, |copy| {
+            copy.write_all(content).map_err(Error::at(path))?;
+            disk::set_date(copy, now).map_err(Error::at(path))
         })?;
         self.added_bytes.fetch_add(content.len() as u64, Ordering::Relaxed);
-        Ok(path)
+        Ok(())
     }
 
     /// Deletes everything in the folder of `file` but its journal.

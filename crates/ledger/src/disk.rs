@@ -145,9 +145,12 @@ pub(crate) fn measure(folder: &Path) -> Usage {
     let mut bytes = 0;
     let mut last_written = None;
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if let Ok(metadata) = entry.metadata()
-            && metadata.is_file()
-        {
+        let Ok(metadata) = entry.metadata() else { continue };
+        if metadata.is_dir() {
+            let inner = measure(&entry.path());
+            bytes += inner.bytes;
+            last_written = last_written.max(Some(inner.last_written));
+        } else if metadata.is_file() {
             bytes += metadata.len();
             last_written = last_written.max(date_of(&metadata));
         }

@@ -425,6 +425,30 @@ pub enum Event {
     StashDropped(String),
     /// This commit, which the guard did not see coming, took work in the file.
     CommitTook(String),
+    /// The same for one of these commits of one command, the oldest first. The first took some.
+    CommitsTook(Vec<String>),
+    /// A commit that the guard did not see coming undid another's change to the file.
+    CommitUndid {
+        /// The new commit.
+        commit: String,
+        /// The other one.
+        undone: String,
+        /// The file on disk still has the change.
+        is_on_disk: bool,
+    },
+    /// The chat's call left commits with somebody else's work in the file on no ref.
+    CommitsDropped {
+        /// The latest of them.
+        tip: String,
+        /// How many there are.
+        count: usize,
+    },
+    /// The chat's call dropped its own stash entry with this id, whose changes are not in the files.
+    OwnStashDropped(String),
+    /// The chat's call dropped somebody else's lines that were only staged. This folder has copies.
+    StagedDropped(FileKey),
+    /// The file went with its whole checkout. This folder has copies.
+    CheckoutRemoved(FileKey),
     /// `sync` gave commits of the chat new ids.
     Replayed,
     /// The person gave one chat's uncommitted work in the file to another.

@@ -100,7 +100,12 @@ pub(crate) fn states_effect_on(call: &Call, file: &FileKey) -> bool {
 
 /// `call`, as the maker of a version of `file`.
 pub(crate) fn maker_for(call: &Call, file: &FileKey, basis: Basis) -> Maker {
-    let replaced_whole = call.target(file).is_some_and(|target| target.touch == Touch::Replace);
+    let replaced_whole = call.target(file).is_some_and(|target| match target.touch {
+        Touch::Replace => true,
+        // A later step has made the file anew, as `rm -rf app && git clone …` does.
+        Touch::Delete => basis == Basis::Named && file.path().exists(),
+        _ => false,
+    });
     Maker { actor: call.actor.clone(), call: call.id.clone(), basis, replaced_whole }
 }
 

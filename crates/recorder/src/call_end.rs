@@ -17,8 +17,9 @@ use crate::notices::{self, notice_to_doer, notice_to_owner};
 use crate::record::FileRecord;
 use crate::recorder::Recorder;
 use crate::recording::first_version_of;
+use crate::removed_checkouts::{self, has_lost_its_checkout};
 use crate::update::{Hints, Occasion, claim_for, update_file};
-use crate::{clock, git_history, moves, uncopied_edit};
+use crate::{clock, dropped, git_history, moves, uncopied_edit};
 
 /// How a call ended.
 #[derive(Debug, Clone, Copy)]
@@ -60,12 +61,16 @@ pub fn record_end(recorder: &Recorder, call: &Call, mut end: CallEnd) -> Ended {
         CallEnd::Edited(_) => true,
         _ => files::stamp(target.file.path()) != target.stamp,
     };
-    let changed: Vec<&Target> = call.targets.iter().filter(has_changed).collect();
+    let mut changed: Vec<&Target> = call.targets.iter().filter(has_changed).collect();
 
     for target in &changed {
         if let Touch::MoveFrom(source) = &target.touch {
             keep_going(moves::follow_move(recorder, call, source, &target.file));
         }
+    }
+    for scope in call.scopes.iter().filter(|scope| has_lost_its_checkout(scope)) {
+        keep_going(removed_checkouts::rescue_work(recorder));
+        changed.retain(|target| !scope.root.holds(&target.file) || target.file.path().exists());
     }
     let mut outside_any_checkout: BTreeSet<&FileKey> = changed.iter().map(|it| &it.file).collect();
     for mut batch in Batch::for_each_checkout(recorder, changed.iter().map(|target| &target.file)) {
@@ -107,9 +112,11 @@ fn wrote_promptly(call: &Call) -> bool {
     })
 }
 
-/// Takes `call` out of the ledger.
+/// Tells of what `call` dropped from git's keeping, and takes it out of the ledger.
 pub fn close_call(recorder: &Recorder, call: &Call) -> Result<()> {
-    Ok(recorder.ledger().append([Record::Finish(call.id.clone())])?)
+    let reported = dropped::report(recorder, call);
+    recorder.ledger().append([Record::Finish(call.id.clone())])?;
+    reported
 }
 
 fn checkouts_to_survey(call: &Call, changed: &[&Target]) -> BTreeSet<FileKey> {

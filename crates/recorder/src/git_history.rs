@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use checkout::{Mark, Oid, Since};
+use checkout::{Checkout, Layer, Mark, Oid, Since};
 use decision::author::{NewCommit, is_own_commit, is_worth_examining};
 use decision::text::short_id;
 use ledger::{Basis, Call, Event, GitRun, Made, Record, Scope, State};
@@ -15,10 +15,16 @@ use crate::clock;
 use crate::holders::holders_between_commits;
 use crate::notices::{notice_to_doer, notice_to_owner, owner_for};
 use crate::recorder::{Recorder, is_under_way};
+use crate::removed_checkouts::is_checkout;
 use crate::sync_note::SyncNote;
+use crate::undoing::{Candidate, undone_by_accident};
 
-/// How many of one command's commits are searched for other people's work.
-const MOST_COMMITS_EXAMINED: usize = 10;
+/// How many commits are examined for one command: its own for other people's work, or those of
+/// others for being undone.
+pub const MOST_COMMITS_EXAMINED: usize = 10;
+
+/// How far back in the branch the commits of others are sought.
+pub const MOST_COMMITS_SEARCHED: usize = 200;
 
 /// `output` is the start of what `call` printed. Returns the stash entries that are new.
 pub(crate) fn record(
@@ -27,18 +33,10 @@ pub(crate) fn record(
     scope: &Scope,
     output: &str,
 ) -> Result<Vec<Oid>> {
-    // The checkout is new. Or git failed when the call began, and the person has been told.
-    if scope.mark.is_null() {
-        return Ok(Vec::new());
-    }
-    // The command has removed this worktree.
-    if !scope.root.path().exists() {
-        return Ok(Vec::new());
-    }
+    let Some(mark) = mark_of(scope)? else { return Ok(Vec::new()) };
     if scope.moves_refs {
         hand_on_after_sync(recorder, call, scope)?;
     }
-    let mark: Mark = serde_json::from_value(scope.mark.clone())?;
     let since = recorder.git(&scope.root).since(&mark)?;
     if since == Since::default() {
         return Ok(Vec::new());
@@ -72,22 +70,27 @@ pub(crate) fn record(
             let (chat, root) = (call.actor.chat.clone(), scope.root.clone());
             records.push(Record::GitRun(GitRun { chat, root, ended: clock::disk_now() }));
         }
-        // An entry that is popped is gone too, but its lines are in the files.
-        if scope.moves_refs && !scope.brings_lines {
-            tell_of_dropped_stashes(state, call, scope, &since, recorder.now, records);
-        }
         // The person may have switched while a script ran, unless its output says that it did.
         if scope.moves_refs || output.contains("Switched to ") {
             tell_of_switch(state, call, scope, &since, records);
         }
     })?;
 
-    let mut before = mark.head();
-    for commit in to_examine.iter().take(MOST_COMMITS_EXAMINED) {
-        tell_of_work_in_commit(recorder, call, &scope.root, before, commit)?;
-        before = Some(commit);
+    to_examine.truncate(MOST_COMMITS_EXAMINED);
+    tell_of_work_in_commits(recorder, call, &scope.root, mark.head(), &to_examine)?;
+    if let Some(last) = to_examine.last() {
+        tell_of_undone_commits(recorder, call, &scope.root, last)?;
     }
     Ok(since.stashes)
+}
+
+/// Where git's history stood in `scope` when its call began, if it can be compared with that now.
+pub fn mark_of(scope: &Scope) -> Result<Option<Mark>> {
+    // There is none if the checkout is new, or if git failed then and the person has been told.
+    if scope.mark.is_null() || !is_checkout(&scope.root) {
+        return Ok(None);
+    }
+    Ok(Some(serde_json::from_value(scope.mark.clone())?))
 }
 
 /// A `sync` that was killed, or that ran in a sandbox, has not recorded what it did.
@@ -99,7 +102,7 @@ fn hand_on_after_sync(recorder: &Recorder, call: &Call, scope: &Scope) -> Result
     note.hand_on(recorder, &scope.root, Some(&maker_for(call, &scope.root, Basis::Rearranged)))
 }
 
-fn peer_ran_git_meanwhile(state: &State, call: &Call, scope: &Scope, now: Time) -> bool {
+pub(crate) fn peer_ran_git_meanwhile(state: &State, call: &Call, scope: &Scope, now: Time) -> bool {
     let is_peer = |chat| !state.is_same_chat(chat, &call.actor.chat);
     let is_running = state.calls.values().any(|other| {
         let runs_git_here = other.scopes.iter().any(|its| its.moves_refs && its.root == scope.root);
@@ -108,25 +111,6 @@ fn peer_ran_git_meanwhile(state: &State, call: &Call, scope: &Scope, now: Time) 
     });
     let ended_meanwhile = |run: &GitRun| run.root == scope.root && run.ended >= call.started;
     is_running || state.git_runs.iter().any(|run| ended_meanwhile(run) && is_peer(&run.chat))
-}
-
-/// An entry of an open chat needs no telling. A peer's is guarded, and the chat's own is watched.
-fn tell_of_dropped_stashes(
-    state: &State,
-    call: &Call,
-    scope: &Scope,
-    since: &Since,
-    now: Time,
-    records: &mut Vec<Record>,
-) {
-    for stash in &since.former_stashes {
-        let mut makers =
-            state.chats_not_ended().filter(|chat| chat.made.iter().any(|made| made.oid == *stash));
-        if !makers.any(|maker| maker.chat.is_open(now)) {
-            let event = Event::StashDropped(short_id(stash));
-            records.push(notice_to_doer(&call.actor, None, &scope.root, event));
-        }
-    }
 }
 
 fn tell_of_switch(
@@ -176,7 +160,7 @@ pub(crate) fn note_branch_at_first_work(recorder: &Recorder, call: &Call) -> Res
         call.scopes.first().map(|scope| scope.root.clone()).or_else(|| first_file?.checkout());
     let Some(root) = root else { return Ok(()) };
     // The command has removed this checkout.
-    if !root.path().exists() {
+    if !is_checkout(&root) {
         return Ok(());
     }
     let chat = &call.actor.chat;
@@ -189,15 +173,18 @@ pub(crate) fn note_branch_at_first_work(recorder: &Recorder, call: &Call) -> Res
     Ok(())
 }
 
-/// Tells both sides if `commit` took work of somebody who is still at work. A script or a git hook
+/// Tells both sides if `commits` took work of somebody who is still at work. A script or a git hook
 /// can do that, since the guard does not see the git commands inside those.
-fn tell_of_work_in_commit(
+fn tell_of_work_in_commits(
     recorder: &Recorder,
     call: &Call,
     root: &FileKey,
-    before: Option<&str>,
-    commit: &str,
+    head_before: Option<&str>,
+    commits: &[Oid],
 ) -> Result<()> {
+    if commits.is_empty() {
+        return Ok(());
+    }
     let claimed: BTreeSet<FileKey> = recorder.ledger().read(|state| {
         let mut claimed = BTreeSet::new();
         for chat in state.chats_not_ended() {
@@ -214,40 +201,103 @@ fn tell_of_work_in_commit(
     // `collision-guard commit` takes its commit back if a hook has slipped such work into it.
     let git = recorder.git(root);
     let Some(head) = git.resolve("HEAD")? else { return Ok(()) };
-    if !git.latest_commits(&head, MOST_COMMITS_EXAMINED)?.contains(commit) {
-        return Ok(());
-    }
-    let changed = git.files_of(commit)?;
-    let mut files: Vec<FileKey> = changed.iter().map(|path| FileKey::of_entry(path)).collect();
-    files.retain(|file| claimed.contains(file));
-    let holders = holders_between_commits(recorder, root, &files, before, commit)?;
+    let in_branch = git.latest_commits(&head, MOST_COMMITS_EXAMINED)?;
 
-    let event = Event::CommitTook(short_id(commit));
-    recorder.ledger().write(|state, records| {
-        let mut told = BTreeSet::new();
-        for holder in holders {
-            let Some(author) = holder.author else { continue };
-            let owner = owner_for(state, &call.actor, &author.actor);
-            if recorder.relation(state, &call.actor, Some(&author.actor)).is_at_work_beside()
-                && !is_running_a_command_in(state, &author.actor, root, recorder.now)
-                && told.insert((owner.clone(), holder.file.clone()))
-            {
-                records.push(notice_to_owner(
-                    &owner,
-                    Some(&call.actor),
-                    &holder.file,
-                    event.clone(),
-                ));
-                records.push(notice_to_doer(
-                    &call.actor,
-                    Some(&owner),
-                    &holder.file,
-                    event.clone(),
-                ));
+    let mut taken: BTreeSet<(Actor, FileKey)> = BTreeSet::new();
+    // Taking the first commit that took something apart undoes the later ones too.
+    let mut to_take_apart = Vec::new();
+    let mut before = head_before;
+    for commit in commits.iter().filter(|commit| in_branch.contains(*commit)) {
+        let mut files = files_of(&git, commit)?;
+        files.retain(|file| claimed.contains(file));
+        let holders = holders_between_commits(recorder, root, &files, before, commit)?;
+        recorder.ledger().read(|state| {
+            for holder in holders {
+                if let Some(author) = holder.author
+                    && recorder
+                        .relation(state, &call.actor, Some(&author.actor))
+                        .is_at_work_beside()
+                    && !is_running_a_command_in(state, &author.actor, root, recorder.now)
+                {
+                    taken.insert((owner_for(state, &call.actor, &author.actor), holder.file));
+                }
+            }
+        })?;
+        if !taken.is_empty() {
+            to_take_apart.push(short_id(commit));
+        }
+        before = Some(commit);
+    }
+    let event = Event::CommitsTook(to_take_apart);
+    for (owner, file) in taken {
+        tell_both(recorder, call, &owner, &file, &event)?;
+    }
+    Ok(())
+}
+
+/// Tells both sides if `commit` has undone a commit of somebody who is still at work. That is
+/// refused where it can be foreseen, but a script or a computed `git reset --soft` hides it.
+fn tell_of_undone_commits(
+    recorder: &Recorder,
+    call: &Call,
+    root: &FileKey,
+    commit: &Oid,
+) -> Result<()> {
+    let mut of_others: Vec<(Oid, Actor)> = Vec::new();
+    recorder.ledger().read(|state| {
+        for chat in state.chats_not_ended() {
+            for made in chat.made.iter().filter(|made| !made.stash) {
+                let maker = Actor { chat: chat.chat.id.clone(), agent: made.agent.clone() };
+                of_others.push((made.oid.clone(), maker));
             }
         }
+        let mut makers: BTreeSet<Actor> =
+            of_others.iter().map(|(_, maker)| maker.clone()).collect();
+        makers
+            .retain(|maker| recorder.relation(state, &call.actor, Some(maker)).is_at_work_beside());
+        of_others.retain(|(_, maker)| makers.contains(maker));
     })?;
+    // The index stands in for the commit, which it can only while that is the last one.
+    let git = recorder.git(root);
+    if of_others.is_empty() || git.resolve("HEAD")?.as_ref() != Some(commit) {
+        return Ok(());
+    }
+    let Some(parent) = git.resolve(&format!("{commit}^"))? else { return Ok(()) };
+    let in_branch = git.latest_commits(&parent, MOST_COMMITS_SEARCHED)?;
+    let changed = files_of(&git, commit)?;
+    let latest = of_others.iter().rev().filter(|(other, _)| in_branch.contains(other));
+    for (other, maker) in latest.take(MOST_COMMITS_EXAMINED) {
+        let in_both = files_of(&git, other)?.into_iter().filter(|file| changed.contains(file));
+        let candidates: Vec<Candidate> =
+            in_both.map(|file| Candidate { file, layer: Layer::Index }).collect();
+        if candidates.is_empty() {
+            continue;
+        }
+        let owner = recorder.ledger().read(|state| owner_for(state, &call.actor, maker))?;
+        for change in undone_by_accident(recorder, root, other, &parent, &candidates)? {
+            let (commit, undone) = (short_id(commit), short_id(other));
+            let event = Event::CommitUndid { commit, undone, is_on_disk: change.is_on_disk };
+            tell_both(recorder, call, &owner, &change.file, &event)?;
+        }
+    }
     Ok(())
+}
+
+pub(crate) fn files_of(git: &Checkout, commit: &str) -> Result<Vec<FileKey>> {
+    Ok(git.files_of(commit)?.iter().map(|path| FileKey::of_entry(path)).collect())
+}
+
+fn tell_both(
+    recorder: &Recorder,
+    call: &Call,
+    owner: &Actor,
+    file: &FileKey,
+    event: &Event,
+) -> Result<()> {
+    Ok(recorder.ledger().append([
+        notice_to_owner(owner, Some(&call.actor), file, event.clone()),
+        notice_to_doer(&call.actor, Some(owner), file, event.clone()),
+    ])?)
 }
 
 /// If so, `actor` has probably committed its work itself.

@@ -11,6 +11,7 @@ use crate::files::Snapshot;
 use crate::notices;
 use crate::record::FileRecord;
 use crate::recorder::{Recorder, is_under_way};
+use crate::removed_checkouts;
 use crate::update::{Hints, Occasion, Updated, update_file};
 
 /// Records files as they were just before `call` ran. Whatever somebody else had changed by then
@@ -28,6 +29,7 @@ pub fn record_start(recorder: &Recorder, call: &Call, snapshots: Vec<Snapshot>) 
 
 /// Records `files` as they are on disk now.
 pub fn catch_up(recorder: &Recorder, files: &[FileKey], occasion: Occasion) -> Result<()> {
+    removed_checkouts::rescue_work(recorder)?;
     let files = files.iter().map(|file| (file.clone(), Hints::default()));
     record_files(recorder, files.collect(), occasion)
 }

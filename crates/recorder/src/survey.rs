@@ -17,6 +17,7 @@ use crate::files::{self, MAX_SAVED_BYTES};
 use crate::notices;
 use crate::recorder::{Recorder, is_under_way};
 use crate::recording::{catch_up, record_files, with_records};
+use crate::removed_checkouts::{self, is_checkout};
 use crate::update::{Hints, Occasion};
 
 /// The limits on saving uncommitted files that no chat has changed.
@@ -32,8 +33,9 @@ struct Recorded {
 
 /// Records every file in the checkout at `root` that has changed since it was last recorded.
 pub fn survey(recorder: &Recorder, root: &FileKey, occasion: Occasion) -> Result<()> {
+    removed_checkouts::rescue_work(recorder)?;
     // A command may have removed the checkout, or have failed to create it.
-    if !root.path().join(".git").exists() {
+    if !is_checkout(root) {
         return Ok(());
     }
     let settings = recorder.ledger().settings()?;

@@ -18,6 +18,7 @@ use recorder::{Recorder, is_under_way};
 use terms::{Actor, AgentId, ChatId};
 
 use super::dialog::{self, Approvals, PeerChange};
+use super::hidden::{self, Backup};
 use super::intent::Intent;
 use super::own_part;
 use super::repeat;
@@ -95,8 +96,10 @@ pub fn judge(
     {
         return Ok(GitVerdict::Run(Reason::ReachesNoPeer));
     }
-    let WorkOfOthers { files, commits, stashes } =
+    let WorkOfOthers { files, commits, mut stashes } =
         ledger.read(|state| work_of_others(state, request, &call.actor))?;
+    let backups = hidden::backups_in_use(request, &call.actor)?;
+    stashes.extend(backups.iter().map(|backup| backup.stash.clone()));
     if files.is_empty() && commits.is_empty() && stashes.is_empty() {
         return Ok(GitVerdict::Run(Reason::ReachesNoPeer));
     }
@@ -122,7 +125,7 @@ pub fn judge(
         }
     })?;
     for reach in &reaches {
-        command.effects.push(effect_of(request, &call.actor, reach, settings)?);
+        command.effects.push(effect_of(request, &call.actor, reach, &backups, settings)?);
     }
     let mut left_behind = None;
     if let Some(commit) = &intent.commit
@@ -238,8 +241,11 @@ fn work_of_others(state: &State, request: &Request, caller: &Actor) -> WorkOfOth
             work.files.push(path_of(file));
         }
     }
-    for made in me.made.iter().filter(|made| made.agent.as_ref().is_some_and(is_running_sibling)) {
-        work.add(made);
+    for made in &me.made {
+        let is_of_rest_of_chat = caller.agent.is_some() && made.agent != caller.agent;
+        if is_of_rest_of_chat || made.agent.as_ref().is_some_and(is_running_sibling) {
+            work.add(made);
+        }
     }
     work
 }
@@ -269,6 +275,7 @@ fn effect_of(
     request: &Request,
     caller: &Actor,
     reach: &Reach,
+    backups: &[Backup],
     settings: &Settings,
 ) -> Result<Effect> {
     let recorder = request.recorder();
@@ -294,6 +301,11 @@ fn effect_of(
         }
         What::Stashes(oids) => {
             reached = makers_of(&recorder, oids)?;
+            for Backup { stash, command, .. } in
+                backups.iter().filter(|it| oids.contains(&it.stash))
+            {
+                reached.push(Reached { author: command.actor.clone(), name: short_id(stash) });
+            }
             Harm::TakeStash
         }
         What::RemoveWorktree(root) => {

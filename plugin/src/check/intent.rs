@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use checkout::{Checkout, Disk};
+use checkout::{Checkout, Disk, Extras};
 use commands::Viewpoint;
 use hook_io::{Action, EditText};
 use ledger::{ChangedBy, MovedFolder, Scope, State, Touch};
@@ -48,6 +48,7 @@ pub struct Intent {
     /// For each path that the steps so far have moved a file to, where that file was at first.
     first_names: BTreeMap<FileKey, FileKey>,
     branch_moves: BranchMoves,
+    extras_to_mark: Extras,
 }
 
 /// A commit that a command makes, by git or by `collision-guard`.
@@ -187,7 +188,12 @@ impl Intent {
     }
 
     fn add_script(&mut self, script: &Script) {
-        self.scope_for(&FileKey::of(&script.cwd), Some(ChangedBy::Script));
+        let folder = FileKey::of(&script.cwd);
+        self.scope_for(&folder, Some(ChangedBy::Script));
+        // An earlier step may create a worktree there. What the script leaves in it is the chat's.
+        if !exists(&folder) {
+            self.scope_at(folder, Some(ChangedBy::Script));
+        }
         for path in script.names.iter().filter(|path| path.is_file()).take(MOST_NAMED_FILES) {
             let file = FileKey::of(path);
             self.scope_for(&file, Some(ChangedBy::Script));
@@ -206,6 +212,11 @@ impl Intent {
         let folder = FileKey::of(invocation.as_ref().map_or(&call.cwd, |git| git.folder()));
         self.git_checkouts.extend(folder.checkout());
         if let Some(invocation) = &invocation {
+            let extras = invocation.extras_to_mark();
+            self.extras_to_mark.branches |= extras.branches;
+            self.extras_to_mark.staged |= extras.staged;
+            // If git's own files cannot be read, it will remove nothing either.
+            self.add_removed_checkouts(checkout::removed_worktrees(invocation).unwrap_or_default());
             match invocation.verb.as_str() {
                 "commit" => self.add_commit(&folder),
                 "checkout" | "switch" => self.branch_moves.may_have_switched = true,
@@ -285,6 +296,11 @@ impl Intent {
     /// and become targets. The survey afterwards finds the rest.
     fn add_folder_write(&mut self, write: FolderWrite) {
         self.checkouts_at_risk.extend(write.folder.checkout());
+        if let (Touch::Delete, Some(root)) = (&write.touch, write.folder.checkout()) {
+            let mut within = Checkout::at(root.path()).linked_roots().unwrap_or_default();
+            within.retain(|worktree| write.folder.holds(&FileKey::of(worktree)));
+            self.add_removed_checkouts(within);
+        }
         if let Some(scope) = self.scope_for(&write.destination, Some(ChangedBy::Script))
             && matches!(write.touch, Touch::Delete | Touch::MoveFrom(_))
         {
@@ -292,6 +308,16 @@ impl Intent {
             scope.folders.push(MovedFolder { folder: write.destination.clone(), existed });
         }
         self.folder_writes.push(write);
+    }
+
+    /// Has the work in the checkouts at `roots` saved first, and their removal put down to this call.
+    fn add_removed_checkouts(&mut self, roots: Vec<PathBuf>) {
+        for root in roots.iter().map(|root| FileKey::of(root)).filter(exists) {
+            self.checkouts_at_risk.insert(root.clone());
+            if let Some(scope) = self.scope_at(root.clone(), Some(ChangedBy::Git)) {
+                scope.folders.push(MovedFolder { folder: root, existed: true });
+            }
+        }
     }
 
     /// Makes targets of the files that the ledger knows in each folder that the command writes.
@@ -358,7 +384,8 @@ impl Intent {
     /// Notes where git's history stands in each scope, so that new commits can be told afterwards.
     pub fn mark_git_history(&mut self) -> Result<()> {
         for scope in self.scopes.iter_mut().filter(|scope| exists(&scope.root)) {
-            scope.mark = serde_json::to_value(Checkout::at(scope.root.path()).mark()?)?;
+            let mark = Checkout::at(scope.root.path()).mark_with(self.extras_to_mark)?;
+            scope.mark = serde_json::to_value(mark)?;
         }
         Ok(())
     }

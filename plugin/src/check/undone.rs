@@ -9,14 +9,10 @@ use commands::Viewpoint;
 use decision::refusal::LeftBehind;
 use decision::text::short_id;
 use pathnorm::FileKey;
-use recorder::{Candidate, Recorder};
+use recorder::{Candidate, MOST_COMMITS_EXAMINED, MOST_COMMITS_SEARCHED, Recorder};
 use shell::Step;
 
 use super::intent::PlannedCommit;
-
-/// How far back in the branch other people's commits are sought, and how many of them are examined.
-const MOST_COMMITS_SEARCHED: usize = 200;
-const MOST_COMMITS_EXAMINED: usize = 10;
 
 pub struct Undone {
     /// The commits that would be undone, the oldest first.

@@ -1,11 +1,14 @@
 //! What one git command's words tell, without running git.
 
+use std::path::PathBuf;
+
 use pathnorm::Style;
 use shell::{Files, GitCall, Write};
 
 use super::answers::Plan;
 use super::syntax::Invocation;
 use super::verbs;
+use crate::repository::Result;
 
 /// Takes `call` apart. There is nothing to tell if git would only print help or a usage error,
 /// or if the verb cannot be known.
@@ -31,4 +34,10 @@ pub fn writes(call: &GitCall, files: &dyn Files) -> Vec<Write> {
         }
         _ => Vec::new(),
     }
+}
+
+/// The worktrees that `git worktree remove --force` may delete. If its operand cannot be known, that
+/// is all of them.
+pub fn removed_worktrees(args: &Invocation) -> Result<Vec<PathBuf>> {
+    if args.verb == "worktree" { verbs::removed_by_force(args) } else { Ok(Vec::new()) }
 }

@@ -54,7 +54,7 @@ mod walk;
 
 pub use answers::{Action, Plan, Reach, Reached, Watch, What};
 pub use bounds::bounds;
-pub use classify::{parse, plan, writes};
+pub use classify::{parse, plan, removed_worktrees, writes};
 pub use disk::Disk;
 pub use syntax::{CommitMessage, Incoming, Invocation};
 pub use walk::reach;

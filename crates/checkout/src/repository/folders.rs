@@ -41,6 +41,11 @@ impl Checkout {
         self.common_dir().join("reftable").is_dir()
     }
 
+    /// The top folders of all linked worktrees of the repository.
+    pub fn linked_roots(&self) -> Result<Vec<PathBuf>> {
+        Ok(self.linked_worktrees()?.into_iter().map(|worktree| worktree.root).collect())
+    }
+
     /// All linked worktrees of the repository.
     pub(crate) fn linked_worktrees(&self) -> Result<Vec<LinkedWorktree>> {
         let entries = match fs::read_dir(self.common_dir().join("worktrees")) {

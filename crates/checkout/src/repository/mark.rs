@@ -1,13 +1,16 @@
 //! What was committed, stashed or switched between two moments.
 //!
 //! The caller takes a [`Mark`] before a command runs, stores it, and asks afterwards what has
-//! happened since. In an ordinary repository neither step starts a process.
+//! happened since. In an ordinary repository neither step starts a process, unless
+//! the mark has [`Extras`].
 
+use pathnorm::FileKey;
 use serde::{Deserialize, Serialize};
 
 use super::checkout::{Checkout, Oid};
 use super::error::Result;
 use super::reflog::Move;
+use super::survey::Dirty;
 
 /// How a reflog's actions end when a rebase, or an amend, makes a commit.
 const COMMITTING_STEPS: [&str; 8] =
@@ -22,6 +25,31 @@ pub struct Mark {
     /// The two commits of its last entry, to find the place again after `git gc` has cut it.
     last: String,
     stashes: Vec<Oid>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    branch_tips: Vec<Oid>,
+    /// Empty unless it was asked for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub staged_only: Vec<StagedOnly>,
+}
+
+/// What a mark holds only for the commands that need it, since git has to be run for it.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Extras {
+    /// Where each branch stands. A deleted branch leaves no reflog.
+    pub branches: bool,
+    /// The versions of files that only the index has.
+    pub staged: bool,
+}
+
+/// A staged version of a file that is neither the committed one nor the one on disk.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StagedOnly {
+    /// The file.
+    pub file: FileKey,
+    /// Its blob in HEAD.
+    pub head: Option<Oid>,
+    /// Its blob in the index.
+    pub index: Oid,
 }
 
 /// What happened in a checkout after a [`Mark`].
@@ -33,6 +61,9 @@ pub struct Since {
     pub stashes: Vec<Oid>,
     /// The stash entries that are gone.
     pub former_stashes: Vec<Oid>,
+    /// The commits that HEAD or a branch has left other than by making a new one. Another ref may
+    /// still hold them.
+    pub former_tips: Vec<Oid>,
     /// The branch before and after, if it is another now. A detached HEAD is `None`.
     pub switched: Option<(Option<String>, Option<String>)>,
 }
@@ -55,6 +86,29 @@ impl Checkout {
         Ok(mark)
     }
 
+    /// The present moment, with `extras`.
+    pub fn mark_with(&self, extras: Extras) -> Result<Mark> {
+        let mut mark = self.mark()?;
+        if extras.branches {
+            mark.branch_tips = self.branch_tips()?;
+        }
+        if extras.staged {
+            mark.staged_only = self.staged_only()?;
+        }
+        Ok(mark)
+    }
+
+    /// The stash entries that lint-staged has made since `mark`, and has yet to drop. If a linter
+    /// fails, it resets every tracked file to such an entry.
+    pub fn lint_staged_backups_since(&self, mark: &Mark) -> Result<Vec<Oid>> {
+        let mut entries = self.stash_moves()?;
+        entries.retain(|entry| {
+            entry.message.contains("lint-staged automatic backup")
+                && !mark.stashes.contains(&entry.new)
+        });
+        Ok(entries.into_iter().map(|entry| entry.new).collect())
+    }
+
     /// What has happened after `mark`.
     pub fn since(&self, mark: &Mark) -> Result<Since> {
         let now = self.mark()?;
@@ -71,9 +125,41 @@ impl Checkout {
             since.switched = Some((mark.branch.clone(), now.branch));
         }
         if now.size != mark.size || now.last != mark.last {
-            since.commits = commits_made_by(moves_after(mark, &self.head_moves()?));
+            for entry in moves_after(mark, &self.head_moves()?) {
+                if makes_commit(entry) || self.is_commit_by_plumbing(entry)? {
+                    since.commits.push(entry.new.clone());
+                } else if leaves_commit(entry) {
+                    since.former_tips.push(entry.old.clone());
+                }
+            }
         }
+        if !mark.branch_tips.is_empty() {
+            let tips = self.branch_tips()?;
+            since
+                .former_tips
+                .extend(mark.branch_tips.iter().filter(|it| !tips.contains(it)).cloned());
+        }
+        since.former_tips.sort();
+        since.former_tips.dedup();
         Ok(since)
+    }
+
+    fn staged_only(&self) -> Result<Vec<StagedOnly>> {
+        let mut versions = Vec::new();
+        for file in self.survey_of(&self.staged_files()?)?.dirty {
+            if let Dirty { path, head, index: Some(index), unstaged: true, .. } = file {
+                versions.push(StagedOnly { file: FileKey::of_entry(&path), head, index });
+            }
+        }
+        Ok(versions)
+    }
+
+    /// `git commit-tree` and `git update-ref` make a commit with none of git's usual messages.
+    fn is_commit_by_plumbing(&self, entry: &Move) -> Result<bool> {
+        if entry.message.contains(": ") {
+            return Ok(false);
+        }
+        Ok(self.resolve(&format!("{}^", entry.new))?.as_ref() == Some(&entry.old))
     }
 
     /// All commits that were made in this checkout, as far as its reflog remembers.
@@ -116,4 +202,10 @@ fn makes_commit(entry: &Move) -> bool {
     action.starts_with("commit")
         || COMMITTING_STEPS.iter().any(|step| action.ends_with(step))
         || detail.starts_with("Merge made by")
+}
+
+/// Whether HEAD jumped away from a commit. A rebase does too, but it takes the changes along.
+fn leaves_commit(entry: &Move) -> bool {
+    entry.old != entry.new
+        && ["reset: ", "checkout: ", "branch: "].iter().any(|it| entry.message.starts_with(it))
 }

@@ -13,6 +13,7 @@
 //!
 //! This part knows nothing of command lines or of predicting them.
 
+mod abandoned;
 mod blobs;
 mod checkout;
 mod command;
@@ -42,7 +43,7 @@ pub use checkout::{Checkout, Layer, Oid};
 pub use divergence::{Lead, TreeChange, TreeFile};
 pub use error::{Error, Result};
 pub use forms::Form;
-pub use mark::{Mark, Since};
+pub use mark::{Extras, Mark, Since, StagedOnly};
 pub use stored::{Mode, Place, Stored};
 pub use survey::{Dirty, Survey};
 pub use write::{

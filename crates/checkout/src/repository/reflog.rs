@@ -30,12 +30,15 @@ pub(super) struct Move {
 impl Checkout {
     /// The repository's stash entries, newest first.
     pub fn stashes(&self) -> Result<Vec<Oid>> {
-        let moves = if self.uses_reftable() {
-            self.ask_for_moves("refs/stash")?
-        } else {
-            read_moves(&self.common_dir().join("logs/refs/stash"), u64::MAX)?
-        };
-        Ok(moves.into_iter().rev().map(|entry| entry.new).collect())
+        Ok(self.stash_moves()?.into_iter().rev().map(|entry| entry.new).collect())
+    }
+
+    /// The same with their messages, oldest first.
+    pub(super) fn stash_moves(&self) -> Result<Vec<Move>> {
+        if self.uses_reftable() {
+            return self.ask_for_moves("refs/stash");
+        }
+        read_moves(&self.common_dir().join("logs/refs/stash"), u64::MAX)
     }
 
     /// All moves of HEAD that git remembers, oldest first.

@@ -54,6 +54,7 @@ fn commits_stashes_and_switches_since_a_mark_are_found() {
             git commit -q --allow-empty --amend -m three; echo new >> a; git stash -q");
         let expected = Since {
             former_stashes: Vec::new(),
+            former_tips: Vec::new(),
             commits: vec![repo.id("main"), repo.id("topic")],
             stashes: vec![repo.id("stash")],
             switched: Some((Some("main".to_owned()), Some("topic".to_owned()))),

@@ -2,6 +2,8 @@
 
 use std::collections::hash_map::Entry;
 
+use shell::Word;
+
 use super::context::Simulation;
 use crate::predict::answers::What;
 use crate::predict::model::StashEntry;
@@ -14,6 +16,27 @@ pub enum WhichStash {
     At(usize),
     /// All of them, or one that cannot be known.
     All,
+}
+
+impl WhichStash {
+    /// Reads `stash@{2}` or `2`. With no operand, git takes the newest entry.
+    pub fn named(operand: Option<&Word>) -> WhichStash {
+        let Some(operand) = operand else {
+            return WhichStash::At(0);
+        };
+        let Some(name) = operand.known() else {
+            return WhichStash::All;
+        };
+        if name == "stash" {
+            return WhichStash::At(0);
+        }
+        let number =
+            name.trim_start_matches("refs/").trim_start_matches("stash@{").trim_end_matches('}');
+        match number.parse() {
+            Ok(position) => WhichStash::At(position),
+            Err(_) => WhichStash::All,
+        }
+    }
 }
 
 impl Simulation<'_, '_> {

@@ -7,7 +7,7 @@ use shell::{GitCall, Word};
 
 use super::options::{Arguments, GivenOption, OptionTable, read_arguments};
 use super::paths;
-use crate::repository::{Config, is_true};
+use crate::repository::{Config, Extras, is_true};
 
 /// The options before the verb that make git print something and stop.
 const PRINTING_OPTIONS: [&str; 5] = ["-h", "--help", "-v", "--version", "--exec-path"];
@@ -101,6 +101,18 @@ impl Invocation {
             self.operands().first()?.known()
         } else {
             None
+        }
+    }
+
+    /// What a mark must hold to tell afterwards what this command has dropped.
+    pub fn extras_to_mark(&self) -> Extras {
+        let verb = self.verb.as_str();
+        Extras {
+            branches: matches!(verb, "branch" | "update-ref"),
+            staged: matches!(
+                verb,
+                "reset" | "restore" | "checkout" | "switch" | "rm" | "read-tree"
+            ),
         }
     }
 

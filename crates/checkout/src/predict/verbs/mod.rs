@@ -40,6 +40,7 @@ mod worktree;
 use shell::{Files, Write};
 pub use verb::Reaches;
 use verb::Verb;
+pub use worktree::removed_by_force;
 
 use super::answers::Plan;
 use super::syntax::{Invocation, OptionTable};
@@ -61,6 +62,7 @@ const VERBS: &[Verb] = &[
     pick::REVERT,
     pull::PULL,
     rebase::REBASE,
+    ref_plumbing::REFLOG,
     ref_plumbing::SYMBOLIC_REF,
     ref_plumbing::UPDATE_REF,
     reset::RESET,
@@ -85,7 +87,7 @@ const READ_ONLY_VERBS: &[&str] = &[
     "check-ref-format", "cherry", "commit-tree", "count-objects", "describe", "diff", "diff-files",
     "diff-index", "diff-tree", "fetch", "for-each-ref", "fsck", "gc", "grep", "hash-object", "help",
     "log", "ls-files", "ls-remote", "ls-tree", "maintenance", "merge-base", "merge-tree", "mktree",
-    "name-rev", "notes", "patch-id", "prune", "push", "range-diff", "reflog", "remote", "repack",
+    "name-rev", "notes", "patch-id", "prune", "push", "range-diff", "remote", "repack",
     "rev-list", "rev-parse", "shortlog", "show", "show-branch", "show-ref", "status", "tag", "var",
     "verify-commit", "verify-tag", "version", "whatchanged", "write-tree",
 ];

@@ -1,9 +1,12 @@
-//! The low-level verbs that set a ref: `update-ref` and `symbolic-ref`.
+//! The low-level verbs that set a ref or cut its log: `update-ref`, `symbolic-ref` and `reflog`.
+
+use shell::Word;
 
 use super::verb::{Reaches, Verb};
 use crate::predict::answers::Plan;
 use crate::predict::model::Tip;
 use crate::predict::simulation::{Simulation, WhichStash};
+use crate::predict::syntax::Invocation;
 use crate::repository::Result;
 
 pub const UPDATE_REF: Verb = Verb {
@@ -20,21 +23,76 @@ pub const SYMBOLIC_REF: Verb = Verb {
     reaches: Reaches::ItsCheckout(simulate_symbolic_ref),
 };
 
+/// The stash is nothing but the log of `refs/stash`.
+pub const REFLOG: Verb = Verb {
+    name: "reflog",
+    options: &["-n --dry-run", "--all", "--expire <value>", "--expire-unreachable <value>"],
+    plan: |args| match args.subcommand() {
+        Some("delete" | "expire" | "drop") => Plan::REFS,
+        _ => Plan::READ_ONLY,
+    },
+    reaches: Reaches::ItsCheckout(simulate_reflog),
+};
+
+fn simulate_reflog(git: &mut Simulation) -> Result<()> {
+    let args = git.args;
+    let may_be_stash = |word: &&Word| {
+        let Some(name) = word.known() else { return true };
+        matches!(name.split('@').next(), Some("stash" | "refs/stash"))
+    };
+    let named: Vec<&Word> = args.operands()[1..].iter().filter(may_be_stash).collect();
+    if args.subcommand() == Some("delete") {
+        for entry in named {
+            git.take_from_stash(WhichStash::named(Some(entry)))?;
+        }
+    } else if (args.has("--all") || !named.is_empty()) && cuts_recent_entries(args) {
+        git.take_from_stash(WhichStash::All)?;
+    }
+    Ok(())
+}
+
+/// An open chat's entry is recent, so an expiry by any real age spares it.
+fn cuts_recent_entries(args: &Invocation) -> bool {
+    let is_everything = |option| matches!(args.known_value(option), Some("now" | "all"));
+    args.subcommand() == Some("drop")
+        || is_everything("--expire")
+        || is_everything("--expire-unreachable")
+}
+
 fn simulate_update_ref(git: &mut Simulation) -> Result<()> {
     let args = git.args;
-    let Some(name) = args.subcommand() else {
-        return Ok(());
-    };
-    if args.has("-d") && name == "refs/stash" {
+    if args.has("--stdin") {
+        return simulate_orders(git);
+    }
+    match (args.subcommand(), args.operands().get(1)) {
+        (Some(name), _) if args.has("-d") => set_ref(git, name, None),
+        (Some(name), Some(value)) => set_ref(git, name, Some(value)),
+        _ => Ok(()),
+    }
+}
+
+/// Plays the input of `update-ref --stdin` through, if the command line gives it away.
+fn simulate_orders(git: &mut Simulation) -> Result<()> {
+    let args = git.args;
+    for order in args.stdin.iter().flat_map(|input| input.lines()) {
+        match order.split(' ').collect::<Vec<_>>()[..] {
+            ["delete", name, ..] => set_ref(git, name, None)?,
+            ["update", name, value, ..] => set_ref(git, name, Some(&Word::Known(value.into())))?,
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// With no `value`, the ref is deleted.
+fn set_ref(git: &mut Simulation, name: &str, value: Option<&Word>) -> Result<()> {
+    if value.is_none() && name == "refs/stash" {
         git.take_from_stash(WhichStash::All)?;
         return Ok(());
     }
-    let new = if args.has("-d") {
-        Some(Tip::UNKNOWN)
-    } else if let Some(word) = args.operands().get(1) {
-        git.find_commit(word)?
-    } else {
-        None
+    let new = match value {
+        Some(word) => git.find_commit(word)?,
+        None => Some(Tip::UNKNOWN),
     };
     let Some(new) = new else {
         return Ok(());

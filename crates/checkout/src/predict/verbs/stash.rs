@@ -50,16 +50,16 @@ fn simulate(git: &mut Simulation) -> Result<()> {
         Some("push") => push(git, &operands[1..])?,
         // The operands of `save` are its message.
         Some("save") => push(git, &[])?,
-        Some("pop") => pop(git, which_entry(operands.get(1)))?,
+        Some("pop") => pop(git, WhichStash::named(operands.get(1)))?,
         Some("drop") => {
-            git.take_from_stash(which_entry(operands.get(1)))?;
+            git.take_from_stash(WhichStash::named(operands.get(1)))?;
         }
         Some("clear") => {
             git.take_from_stash(WhichStash::All)?;
         }
         Some("branch") if operands.len() > 1 => {
             git.switch_to_branch(operands[1].known(), Tip::UNKNOWN);
-            git.take_from_stash(which_entry(operands.get(2)))?;
+            git.take_from_stash(WhichStash::named(operands.get(2)))?;
         }
         Some("apply" | "store" | "export" | "import") => {}
         // Git takes a word for a path, and not for a subcommand, only after an option.
@@ -67,25 +67,6 @@ fn simulate(git: &mut Simulation) -> Result<()> {
         _ => push(git, operands)?,
     }
     Ok(())
-}
-
-/// Reads `stash@{2}` or `2`. With no operand, git takes the newest entry.
-fn which_entry(operand: Option<&Word>) -> WhichStash {
-    let Some(operand) = operand else {
-        return WhichStash::At(0);
-    };
-    let Some(name) = operand.known() else {
-        return WhichStash::All;
-    };
-    if name == "stash" {
-        return WhichStash::At(0);
-    }
-    let number =
-        name.trim_start_matches("refs/").trim_start_matches("stash@{").trim_end_matches('}');
-    match number.parse() {
-        Ok(position) => WhichStash::At(position),
-        Err(_) => WhichStash::All,
-    }
 }
 
 fn pop(git: &mut Simulation, which: WhichStash) -> Result<()> {

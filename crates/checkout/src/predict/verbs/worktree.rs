@@ -1,6 +1,8 @@
 //! `git worktree remove` and `git worktree move` take a checkout away from whoever works in it.
 
-use pathnorm::real;
+use std::path::{Path, PathBuf};
+
+use pathnorm::{checkout_of, real};
 use shell::Word;
 
 use super::verb::{Reaches, Verb};
@@ -28,7 +30,7 @@ fn simulate(git: &mut Simulation) -> Result<()> {
     let Some(Word::Known(name)) = git.args.operands().get(1) else {
         return Ok(());
     };
-    if let Some(worktree) = find_worktree(git, name)?
+    if let Some(worktree) = find_worktree(&git.checkout, name, &git.path_of(name))?
         && !git_would_protect(git, &worktree)?
     {
         git.report(What::RemoveWorktree(worktree.root));
@@ -36,14 +38,28 @@ fn simulate(git: &mut Simulation) -> Result<()> {
     Ok(())
 }
 
+/// The worktrees that the command may delete with uncommitted work in them.
+pub fn removed_by_force(args: &Invocation) -> Result<Vec<PathBuf>> {
+    let is_forced = args.subcommand() == Some("remove") && args.has("--force");
+    let (true, Some(root)) = (is_forced, checkout_of(&real(&args.cwd))) else {
+        return Ok(Vec::new());
+    };
+    let checkout = Checkout::at(&root);
+    let Some(Word::Known(name)) = args.operands().get(1) else {
+        return checkout.linked_roots();
+    };
+    let worktree = find_worktree(&checkout, name, &args.path(name))?;
+    Ok(worktree.into_iter().map(|worktree| worktree.root).collect())
+}
+
 /// Git takes the last parts of a worktree's path if they fit only one, and otherwise a whole path.
-fn find_worktree(git: &Simulation, name: &str) -> Result<Option<LinkedWorktree>> {
-    let mut worktrees = git.checkout.linked_worktrees()?;
+fn find_worktree(checkout: &Checkout, name: &str, path: &Path) -> Result<Option<LinkedWorktree>> {
+    let mut worktrees = checkout.linked_worktrees()?;
     let ends_with_name = |worktree: &LinkedWorktree| worktree.root.ends_with(name);
     if worktrees.iter().filter(|worktree| ends_with_name(worktree)).count() == 1 {
         worktrees.retain(ends_with_name);
     } else {
-        let root = real(&git.path_of(name));
+        let root = real(path);
         worktrees.retain(|worktree| worktree.root == root);
     }
     Ok(worktrees.pop())
