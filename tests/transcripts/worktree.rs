@@ -134,7 +134,7 @@ case!(
 
         let refusal = b.sh("git stash && sh test.sh; git stash pop").refused.unwrap();
         let output = b.sh(suggested_command(&refusal)).output;
-        let folder = output.lines().last().unwrap();
+        let folder = output.lines().next().unwrap();
         let tested = b.sh(&format!("cd {folder} && sh test.sh; cd; rm -rf {folder}"));
         assert_eq!(tested.output, "node_modules/x\nsrc/node_modules/y\n.env\none\ndocs\n");
         assert!(tested.failures.is_empty(), "{}", story.transcript());
