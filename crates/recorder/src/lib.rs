@@ -55,6 +55,7 @@ mod record;
 mod recorder;
 mod recording;
 mod removed_checkouts;
+mod sole_author;
 mod stated_edit;
 mod store;
 mod substitution;
@@ -82,7 +83,9 @@ pub use record::FileRecord;
 pub use recorder::{Recorder, is_under_way, relation, relation_within_chat};
 pub use recording::{
     catch_up, record_commit_taken_back, record_own_change, record_start, with_record, with_records,
+    with_records_sparing_lines,
 };
+pub use sole_author::sole_author;
 pub use store::Store;
 pub use substitution::apply_statement;
 pub use survey::{survey, survey_before_script};

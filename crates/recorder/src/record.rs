@@ -11,7 +11,7 @@ use pathnorm::FileKey;
 use crate::batch::Batch;
 use crate::conversion::Conversion;
 use crate::line_view::{self, Author, LineView};
-use crate::whole_file;
+use crate::{sole_author, whole_file};
 
 /// All that the guard knows about one file. Wherever an author is `None`, the work is the person's,
 /// or nobody's that is known.
@@ -44,6 +44,17 @@ impl FileRecord {
         journal: Journal,
         summary: &Summary,
     ) -> Result<FileRecord> {
+        FileRecord::read_sparing_lines(batch, file, journal, summary, false)
+    }
+
+    /// With `may_spare`, a file that has a sole author is known only as a whole.
+    pub(crate) fn read_sparing_lines(
+        batch: &mut Batch,
+        file: &FileKey,
+        journal: Journal,
+        summary: &Summary,
+        may_spare: bool,
+    ) -> Result<FileRecord> {
         let authors: Vec<Option<Author>> = batch.recorder.ledger().read(|state| {
             let makers = journal.entries().map(|(_, entry)| entry.version()?.maker.as_ref());
             makers.map(|maker| Some(Author::of(maker?, state))).collect()
@@ -51,7 +62,11 @@ impl FileRecord {
         let form = batch.form(file)?;
         let conversion =
             Conversion::new(&batch.git, file, form, || latest_saved_content(&journal))?;
-        let replayed = line_view::replay(&journal, &authors, &conversion)?;
+        let replayed = if may_spare && sole_author::sole_author(&journal).is_some() {
+            sole_author::without_lines(&journal)
+        } else {
+            line_view::replay(&journal, &authors, &conversion)?
+        };
         let former_name = whole_file::uncommitted_move(&journal, file, summary).cloned();
 
         let mut record = FileRecord {

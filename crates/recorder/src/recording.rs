@@ -65,6 +65,17 @@ pub fn record_commit_taken_back(recorder: &Recorder, files: &[FileKey]) -> Resul
 pub fn with_records(
     recorder: &Recorder,
     files: &[FileKey],
+    visit: impl FnMut(FileRecord) -> Result<()>,
+) -> Result<()> {
+    with_records_sparing_lines(recorder, files, |_| false, visit)
+}
+
+/// Like [`with_records`], and faster for the files that `may_spare` picks. If such a file
+/// [has a sole author](crate::sole_author()), its record has no lines.
+pub fn with_records_sparing_lines(
+    recorder: &Recorder,
+    files: &[FileKey],
+    may_spare: impl Fn(&FileKey) -> bool,
     mut visit: impl FnMut(FileRecord) -> Result<()>,
 ) -> Result<()> {
     for mut batch in Batch::for_each_checkout(recorder, files) {
@@ -74,7 +85,10 @@ pub fn with_records(
                 return Err(failure);
             }
             let since = first_version_to_report(recorder, &updated)?;
-            let record = FileRecord::read(&mut batch, &file, updated.journal, &updated.summary)?;
+            let Updated { journal, summary, .. } = updated;
+            let spares = since.is_none() && may_spare(&file);
+            let record =
+                FileRecord::read_sparing_lines(&mut batch, &file, journal, &summary, spares)?;
             if let Some(since) = since {
                 // In a sandboxed shell this fails, and the chat's own process reports the loss.
                 notices::report_losses(recorder, &record, since).ok();

@@ -40,6 +40,9 @@ impl TakenLines {
                 }
             }
         })?;
+        // Where the chat has worked alone, it has taken nothing from anybody.
+        let is_alone = |journal| recorder::sole_author(&journal).is_some_and(|it| it.chat == *chat);
+        files.retain(|file| !recorder.ledger().copies().journal(file).is_ok_and(is_alone));
         files.retain(|file| file.is_in_checkout(root));
         files.sort();
         files.dedup();
@@ -57,9 +60,13 @@ impl TakenLines {
         Ok(TakenLines { blocks })
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.blocks.is_empty()
+    }
+
     /// Another file, whose taken lines are among those that the command takes from `changed`.
     pub fn source_of_lines_in(&self, changed: &ChangedFile) -> Option<&FileKey> {
-        if self.blocks.is_empty() {
+        if self.is_empty() {
             return None;
         }
         let view = changed.lines()?;

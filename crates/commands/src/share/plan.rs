@@ -57,7 +57,13 @@ pub fn plan_each<T>(
         presumed: BTreeSet::new(),
         left_out: LeftOutPaths::default(),
     };
-    recorder::with_records(&context.recorder, &files, |record| {
+    // A commit takes all or nothing of a file that has one author, unless a part of it is staged.
+    let may_spare = |file: &FileKey| {
+        let is_partly_staged =
+            candidates.statuses.get(file).is_some_and(|it| it.staged && it.unstaged);
+        command == Command::Commit && taken_lines.is_empty() && !is_partly_staged
+    };
+    recorder::with_records_sparing_lines(&context.recorder, &files, may_spare, |record| {
         let committed_name = record.moved_from.as_ref().unwrap_or(&record.file);
         let naming = match selection.naming_of(&record.file) {
             Naming::ByItself => Naming::ByItself,
