@@ -123,6 +123,34 @@ fn merges_are_gits_own() {
     });
 }
 
+/// Git is not run for every merge. The lines here repeat, so that a diff has many ways to match them.
+#[test]
+fn changes_above_and_below_a_line_merge_as_in_git() {
+    with_repo("", |repo| {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..200 {
+            let mut lines = |end: &str| {
+                let mut pick =
+                    || ["a\n", "b\n", "a\n", "b\n", "\n", "c\r\n", "x\n"][random.usize(..7)];
+                let text: String = (0..4).map(|_| pick()).collect();
+                text.replacen("b\n", "", 1) + end
+            };
+            let (above, below) = (lines("x\n"), lines(""));
+            let base = format!("{above}{below}");
+            let ours = format!("{}{below}", lines("x\n"));
+            let theirs = format!("{above}{}", lines("no line end"));
+            for (name, text) in [("base", &base), ("ours", &ours), ("theirs", &theirs)] {
+                std::fs::write(repo.root.join(name), text).unwrap();
+            }
+            let by_git = repo.sh("git merge-file ours base theirs && echo clean || true");
+            let expected = std::fs::read(repo.root.join("ours")).unwrap();
+            let expected = if by_git.contains("clean") { Some(expected) } else { None };
+            let merged = repo.git.merge_file(base.as_bytes(), ours.as_bytes(), theirs.as_bytes());
+            assert_eq!(merged, Ok(expected), "{base:?} {ours:?} {theirs:?}");
+        }
+    });
+}
+
 #[test]
 fn file_modes_are_trusted_unless_that_is_turned_off() {
     with_repo("git config --unset core.fileMode", |repo| {
