@@ -86,7 +86,9 @@ impl<'a> Batch<'a> {
     /// How `file` on disk differs from its blob.
     pub fn form(&mut self, file: &FileKey) -> Result<Form> {
         if self.forms.is_none() {
-            let forms = self.git.forms(&paths_of(&self.files))?;
+            let paths = paths_of(&self.files);
+            self.git.remember_conversions(&paths)?;
+            let forms = self.git.forms(&paths)?;
             self.forms = Some(self.files.iter().cloned().zip(forms).collect());
         }
         let form = self.forms.as_ref().and_then(|forms| forms.get(file));

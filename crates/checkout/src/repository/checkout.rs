@@ -7,6 +7,7 @@ use pathnorm::Folding;
 
 use super::command::Git;
 use super::error::{Error, Result};
+use super::forms::KnownConversions;
 use super::text::text;
 
 /// How long each run of git may take when the caller has set no deadline.
@@ -33,12 +34,19 @@ pub struct Checkout {
     deadline: Option<Instant>,
     folding: Option<Folding>,
     pub(super) runs_hooks: bool,
+    pub(super) known_conversions: KnownConversions,
 }
 
 impl Checkout {
     /// The checkout whose top folder is `root`. Each run of git gets 8 seconds.
     pub fn at(root: &Path) -> Self {
-        Checkout { root: root.to_owned(), deadline: None, folding: None, runs_hooks: true }
+        Checkout {
+            root: root.to_owned(),
+            deadline: None,
+            folding: None,
+            runs_hooks: true,
+            known_conversions: KnownConversions::default(),
+        }
     }
 
     /// Ends every run of git at `deadline`.

@@ -4,7 +4,9 @@
 //! encoding, `$Id$`, or anything at all by a filter driver such as LFS. This module only works out
 //! which conversions apply to a path. `to_git` and `to_disk` let git carry them out.
 
-use std::path::PathBuf;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::checkout::Checkout;
 use super::config::{Config, is_true};
@@ -31,14 +33,17 @@ pub enum Form {
 }
 
 /// The conversions that apply to one path.
+#[derive(Debug, Clone)]
 pub(super) struct Conversion {
     pub line_ends: LineEnds,
+    /// False if git is sure to leave the line ends of a blob as they are.
+    may_write_crlf: bool,
     pub expands_ident: bool,
     pub encoding: Option<String>,
     pub filter: Option<Filter>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum LineEnds {
     Kept,
     Converted,
@@ -47,7 +52,7 @@ pub(super) enum LineEnds {
 }
 
 /// A filter driver, with the settings that matter on the way into git.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub(super) struct Filter {
     pub name: String,
     /// The command that converts one file.
@@ -57,19 +62,35 @@ pub(super) struct Filter {
     pub is_required: bool,
 }
 
+/// For some paths, git's name and the conversions.
+pub(super) type KnownConversions = Arc<HashMap<PathBuf, (Name, Conversion)>>;
+
 impl Checkout {
     /// The form of each file, by the `.gitattributes` on disk. The files need not exist.
     pub fn forms(&self, paths: &[PathBuf]) -> Result<Vec<Form>> {
-        let conversions = self.conversions(&self.index_names(paths)?)?;
-        Ok(conversions.iter().map(Conversion::form).collect())
+        Ok(self.conversions(paths)?.iter().map(|(_, conversion)| conversion.form()).collect())
     }
 
-    pub(super) fn conversions(&self, names: &[Name]) -> Result<Vec<Conversion>> {
-        if names.is_empty() {
-            return Ok(Vec::new());
+    /// Asks git once how `paths` are converted. This handle and its later clones then go by that
+    /// answer, so they must not be kept for long.
+    pub fn remember_conversions(&mut self, paths: &[PathBuf]) -> Result<()> {
+        let known = paths.iter().cloned().zip(self.conversions(paths)?).collect();
+        self.known_conversions = Arc::new(known);
+        Ok(())
+    }
+
+    /// Git's name for each path, and its conversions.
+    pub(super) fn conversions(
+        &self,
+        paths: &[impl AsRef<Path>],
+    ) -> Result<Vec<(Name, Conversion)>> {
+        let known = paths.iter().map(|path| self.known_conversions.get(path.as_ref()).cloned());
+        if let Some(all) = known.collect() {
+            return Ok(all);
         }
+        let names = self.index_names(paths)?;
         let check = self.git().args(["check-attr", "-z", "--stdin"]).args(ATTRIBUTES);
-        let output = check.input(names, 0).output()?;
+        let output = check.input(&names, 0).output()?;
         let values: Vec<String> =
             fields(&output).chunks_exact(FIELDS_PER_ATTRIBUTE).map(|each| text(each[2])).collect();
         let (values_by_path, _) = values.as_chunks();
@@ -77,15 +98,20 @@ impl Checkout {
             return Err(Error::unexpected_output("check-attr"));
         }
         let config = self.config()?;
-        Ok(values_by_path.iter().map(|values| Conversion::new(values, &config)).collect())
+        let conversions = values_by_path.iter().map(|values| Conversion::new(values, &config));
+        Ok(names.into_iter().zip(conversions).collect())
     }
 }
 
 impl Conversion {
     fn new(values: &[String; ATTRIBUTES.len()], config: &Config) -> Conversion {
         let [text, crlf, eol, ident, encoding, filter] = values;
+        let prefers_crlf = cfg!(windows)
+            || config.get("core.autocrlf").is_some_and(is_true)
+            || config.get("core.eol").is_some_and(|end| end.eq_ignore_ascii_case("crlf"));
         Conversion {
             line_ends: LineEnds::new(text, crlf, eol, config),
+            may_write_crlf: eol == "crlf" || (eol != "lf" && prefers_crlf),
             expands_ident: ident == "set",
             encoding: assigned_value(encoding).map(str::to_owned),
             filter: assigned_value(filter).and_then(|name| Filter::configured(name, config)),
@@ -100,6 +126,12 @@ impl Conversion {
         } else {
             Form::Converted
         }
+    }
+
+    /// Whether a blob goes to the disk as it is, as with `text=auto` on Linux and macOS.
+    pub fn checks_out_unchanged(&self) -> bool {
+        let keeps_line_ends = self.line_ends == LineEnds::Kept || !self.may_write_crlf;
+        keeps_line_ends && self.touches_only_line_ends()
     }
 
     pub fn touches_only_line_ends(&self) -> bool {

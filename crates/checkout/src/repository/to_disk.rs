@@ -21,18 +21,17 @@ impl Checkout {
     /// local store and is never downloaded, so content that is not there is an error.
     pub fn to_disk_form(&self, files: &[(&Path, &[u8])]) -> Result<Vec<Vec<u8>>> {
         let paths: Vec<&Path> = files.iter().map(|(path, _)| *path).collect();
-        let all_names = self.index_names(&paths)?;
-        let forms: Vec<Form> = self.conversions(&all_names)?.iter().map(|it| it.form()).collect();
+        let conversions = self.conversions(&paths)?;
 
         let mut on_disk = vec![Vec::new(); files.len()];
         let (mut positions, mut names, mut blobs) = (Vec::new(), Vec::new(), Vec::new());
-        for (position, name) in all_names.into_iter().enumerate() {
+        for (position, (name, conversion)) in conversions.iter().enumerate() {
             let (_, blob) = files[position];
-            if forms[position] == Form::AsOnDisk {
+            if conversion.checks_out_unchanged() {
                 on_disk[position] = blob.to_vec();
             } else {
                 positions.push(position);
-                names.push(name);
+                names.push(name.clone());
                 blobs.push(blob);
             }
         }
@@ -49,7 +48,8 @@ impl Checkout {
         let contents = convert_blobs(with_local_lfs(git(), scratch.path()), &ids, &names)?;
         for (position, content) in positions.into_iter().zip(contents) {
             // LFS can be set up to hand the pointer back, and to call that a success.
-            if forms[position] == Form::Filtered && content.starts_with(LFS_POINTER_START) {
+            let (_, conversion) = &conversions[position];
+            if conversion.form() == Form::Filtered && content.starts_with(LFS_POINTER_START) {
                 let path = paths[position].display();
                 return Err(Error::Failed(format!("LFS did not give the content of {path}")));
             }

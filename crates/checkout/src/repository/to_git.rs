@@ -34,12 +34,11 @@ impl Checkout {
     /// status`, so LFS keeps the content in its store, where [`Checkout::to_disk_form`] finds it.
     pub fn to_git_form(&self, files: &[(&Path, &[u8])]) -> Result<Vec<Vec<u8>>> {
         let paths: Vec<&Path> = files.iter().map(|(path, _)| *path).collect();
-        let names = self.index_names(&paths)?;
-        let conversions = self.conversions(&names)?;
+        let conversions = self.conversions(&paths)?;
 
         let mut blobs = vec![Vec::new(); files.len()];
         let mut jobs = Vec::new();
-        for (position, (name, conversion)) in names.into_iter().zip(conversions).enumerate() {
+        for (position, (name, conversion)) in conversions.into_iter().enumerate() {
             let (_, content) = files[position];
             let keeps_line_ends = conversion.line_ends == LineEnds::Kept || !has_crlf(content);
             if keeps_line_ends && conversion.touches_only_line_ends() {

@@ -66,7 +66,8 @@ fn forms_follow_attributes_and_settings() {
 #[test]
 fn both_directions_agree_with_git_and_write_nothing() {
     with_repo(CONVERSIONS, |repo| {
-        for autocrlf in ["false", "true"] {
+        for (autocrlf, eol) in [("false", "native"), ("true", "native"), ("false", "crlf")] {
+            repo.sh(&format!("git config core.eol {eol}"));
             repo.sh(&format!("git config core.autocrlf {autocrlf}; git config core.safecrlf true"));
             let untouched = repo.git_files();
             let paths = SAMPLES.map(|(name, _)| repo.path(name));
@@ -115,6 +116,19 @@ fn the_number_of_processes_does_not_grow_with_the_files() {
         assert_eq!(count(1, b"a\r\n"), count(2000, b"a\r\n"));
         let lookup = repo.count_processes(|| drop(repo.git.forms(&repo.paths(&["a"])).unwrap()));
         assert_eq!(count(2000, b"a\n"), lookup);
+    });
+}
+
+#[test]
+fn remembered_conversions_need_no_process_where_line_ends_stay() {
+    with_repo(CONVERSIONS, |repo| {
+        let (mut git, path) = (repo.git.clone(), repo.path("new.auto"));
+        git.remember_conversions(std::slice::from_ref(&path)).unwrap();
+        let processes = repo.count_processes(|| {
+            assert_eq!(git.to_git_form(&[(&path, b"a\n")]).unwrap(), [b"a\n"]);
+            assert_eq!(git.to_disk_form(&[(&path, b"a\n")]).unwrap(), [b"a\n"]);
+        });
+        assert_eq!(processes, 0);
     });
 }
 
