@@ -15,6 +15,7 @@ mod context;
 mod diff;
 mod dispatch;
 mod doctor;
+mod drafts;
 mod ignored_files;
 mod json_shape;
 mod left_out;

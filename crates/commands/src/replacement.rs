@@ -9,7 +9,7 @@ use decision::privacy::{self, InGit};
 use ledger::{Kind, Ledger, Stamp};
 use pathnorm::FileKey;
 use recorder::FileRecord;
-use recorder::files::{self, ChangedMeanwhile, MAX_REPLACED_BYTES, Snapshot};
+use recorder::files::{self, ChangedMeanwhile, Flush, MAX_REPLACED_BYTES, Snapshot};
 
 use crate::paths;
 use crate::spool::Spooled;
@@ -19,9 +19,11 @@ use crate::versions::Exact;
 #[derive(Clone)]
 pub struct Seen {
     pub file: FileKey,
-    stamp: Stamp,
+    pub stamp: Stamp,
     /// Two writes within one tick of the clock can have the same stamp.
     digest: Option<String>,
+    /// The file has no uncommitted changes, so nothing can be lost with it.
+    is_held_by_git: bool,
 }
 
 impl Seen {
@@ -29,16 +31,22 @@ impl Seen {
     pub fn new(record: &FileRecord, stamp: Stamp) -> Seen {
         let latest = record.journal.latest_version();
         let digest = latest.and_then(|(index, _)| record.journal.digest(index));
-        Seen { file: record.file.clone(), stamp, digest: digest.map(str::to_owned) }
+        Seen { stamp, digest: digest.map(str::to_owned), ..Seen::absent(&record.file) }
     }
 
     /// `file` as it is now, whatever it holds.
     pub fn now(file: &FileKey) -> Seen {
-        Seen { file: file.clone(), stamp: files::stamp(file.path()), digest: None }
+        Seen { stamp: files::stamp(file.path()), ..Seen::absent(file) }
     }
 
     pub fn absent(file: &FileKey) -> Seen {
-        Seen { file: file.clone(), stamp: Stamp::ABSENT, digest: None }
+        Seen { file: file.clone(), stamp: Stamp::ABSENT, digest: None, is_held_by_git: false }
+    }
+
+    /// The same for a file with no uncommitted changes. It is replaced with no copy and no wait for
+    /// the disk, as git would replace it.
+    pub fn held_by_git(self) -> Seen {
+        Seen { is_held_by_git: true, ..self }
     }
 
     pub fn is_unchanged(&self) -> bool {
@@ -88,7 +96,7 @@ impl NewContent {
     }
 
     pub fn absent() -> NewContent {
-        NewContent::Bytes(Kind::Absent, Spooled::InMemory(Vec::new()))
+        NewContent::Bytes(Kind::Absent, Spooled::EMPTY)
     }
 }
 
@@ -104,15 +112,12 @@ impl Replacement {
         if !matches!(self.new, NewContent::Bytes(Kind::Absent, _)) {
             make_room_for(&self.old.file)?;
         }
-        match &self.new {
-            NewContent::Bytes(kind, bytes) => {
-                files::replace(&self.old.read()?, *kind, &bytes.read()?)
-            }
-            NewContent::SameAs(kind, source) => {
-                let bytes = source.read()?.content.unwrap_or_default();
-                files::replace(&self.old.read()?, *kind, &bytes)
-            }
-        }
+        let (kind, bytes) = match &self.new {
+            NewContent::Bytes(kind, bytes) => (*kind, bytes.read()?),
+            NewContent::SameAs(kind, source) => (*kind, source.read()?.content.unwrap_or_default()),
+        };
+        let flush = if self.old.is_held_by_git { Flush::Later } else { Flush::First };
+        files::replace_with_flush(&self.old.read()?, kind, &bytes, flush)
     }
 }
 
@@ -156,7 +161,7 @@ pub fn obstacle_to_copying(file: &FileKey) -> Option<LeftOut> {
 ///
 /// Its journal is not enough, because a sandboxed shell cannot add to that.
 pub fn save_copy(ledger: &Ledger, seen: &Seen) -> Result<Option<PathBuf>> {
-    if obstacle_to_copying(&seen.file).is_some() {
+    if seen.is_held_by_git || obstacle_to_copying(&seen.file).is_some() {
         return Ok(None);
     }
     match seen.read()?.content {

@@ -17,7 +17,7 @@ use crate::replacement::{self, NewContent, Replacement, Seen};
 use crate::share::{self, ChangedFile, Obstacle, OnDisk, Planned, Undo};
 use crate::staging::IndexUpdate;
 use crate::viewpoint::Viewpoint;
-use crate::{chats, own_change, vacated};
+use crate::{chats, drafts, own_change, vacated};
 
 pub fn run(context: &Context, paths: &[PathBuf]) -> Result<Shown> {
     chats::required_chat(context)?;
@@ -25,6 +25,7 @@ pub fn run(context: &Context, paths: &[PathBuf]) -> Result<Shown> {
     let selection = Selection::of(context, paths)?;
     let git = context.recorder.git(&selection.root);
     let _turn = git.take_turn()?;
+    drafts::clear_in_checkout(context, &selection.root);
 
     let mut planned = share::plan_each(context, &selection, Command::Revert, plan_file)?;
     leave_blocked_moves(&mut planned, |undo| undo);

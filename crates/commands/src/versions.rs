@@ -33,6 +33,16 @@ pub fn latest(record: &FileRecord) -> Result<Option<Exact>> {
     }
 }
 
+/// Whether the file on disk has the very bytes of HEAD's blob.
+pub fn is_exactly_as_committed(record: &FileRecord) -> bool {
+    let journal = &record.journal;
+    let head = journal.entries().rfind(|(_, entry)| matches!(entry, Entry::Committed(_)));
+    let (Some((head, _)), Some((latest, _))) = (head, journal.latest_version()) else {
+        return false;
+    };
+    journal.digest(latest).is_some() && journal.digest(latest) == journal.digest(head)
+}
+
 /// The version at `index` in line form, if it has lines. An absent file is empty.
 pub fn text(record: &FileRecord, index: usize) -> Result<Option<Vec<u8>>> {
     if !record.has_lines(index) {

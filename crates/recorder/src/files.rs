@@ -21,7 +21,7 @@ pub const MAX_SAVED_BYTES: usize = lines::MAX_BYTES;
 pub const MAX_REPLACED_BYTES: usize = 64 << 20;
 
 /// How the name of the file begins that lies beside another while that one is being replaced.
-pub const DRAFT_PREFIX: &str = ".collision-guard-";
+pub const DRAFT_PREFIX: &str = ".collision-guard-draft-";
 
 /// A file as it was at one moment.
 #[derive(Debug, Clone)]
@@ -160,8 +160,27 @@ fn change_nanoseconds(metadata: &Metadata) -> u64 {
 ///
 /// The caller must have saved what is there: in the file's journal, or by [`save_plain_copy`].
 pub fn replace(expected: &Snapshot, kind: Kind, content: &[u8]) -> Result<()> {
+    replace_with_flush(expected, kind, content, Flush::First)
+}
+
+/// When a file's new content is flushed to the disk.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Flush {
+    /// Before the old content goes, so that a power cut leaves one of the two.
+    First,
+    /// When the system sees fit, which is many times faster.
+    Later,
+}
+
+/// Like [`replace`], with a choice of when to flush.
+pub fn replace_with_flush(
+    expected: &Snapshot,
+    kind: Kind,
+    content: &[u8],
+    flush: Flush,
+) -> Result<()> {
     let path = expected.file.path();
-    match swap(expected, kind, content) {
+    match swap(expected, kind, content, flush) {
         Ok(Outcome::Done) => Ok(()),
         Ok(Outcome::ChangedMeanwhile) => bail!(ChangedMeanwhile(path.to_owned())),
         Err(cause) => bail!("{path:?} was left as it is: {cause}"),
@@ -173,12 +192,12 @@ pub fn replace(expected: &Snapshot, kind: Kind, content: &[u8]) -> Result<()> {
 #[error("{0:?} was left as it is: it changed meanwhile")]
 pub struct ChangedMeanwhile(pub PathBuf);
 
-fn swap(expected: &Snapshot, kind: Kind, content: &[u8]) -> io::Result<Outcome> {
+fn swap(expected: &Snapshot, kind: Kind, content: &[u8], flush: Flush) -> io::Result<Outcome> {
     let path = expected.file.path();
     // The draft is written first, so that as little time as possible passes after the check.
     let draft = match kind {
         Kind::Absent => None,
-        Kind::File(permissions) => Some(draft_file(path, content, permissions)?),
+        Kind::File(permissions) => Some(draft_file(path, content, permissions, flush)?),
         Kind::Symlink => Some(draft_link(path, content)?),
     };
     let expected_bytes = expected.content.as_ref().map_or(0, Vec::len);
@@ -196,7 +215,9 @@ fn swap(expected: &Snapshot, kind: Kind, content: &[u8]) -> io::Result<Outcome> 
     match (draft, now.kind) {
         (None, Kind::Absent) => Ok(Outcome::Done),
         (Some(draft), Kind::Absent) => exchange::create(draft, path),
-        (None, _) => exchange::delete(draft_file(path, b"", 0o600)?, path, is_as_expected),
+        (None, _) => {
+            exchange::delete(draft_file(path, b"", 0o600, Flush::Later)?, path, is_as_expected)
+        }
         (Some(draft), _) => exchange::replace(draft, path, is_as_expected),
     }
 }
@@ -211,7 +232,7 @@ fn draft_beside<T>(
     tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, create)
 }
 
-fn draft_file(path: &Path, content: &[u8], permissions: u32) -> io::Result<TempPath> {
+fn draft_file(path: &Path, content: &[u8], permissions: u32, flush: Flush) -> io::Result<TempPath> {
     let mut options = File::options();
     options.write(true).create_new(true);
     #[cfg(unix)]
@@ -219,7 +240,9 @@ fn draft_file(path: &Path, content: &[u8], permissions: u32) -> io::Result<TempP
     let mut draft = draft_beside(path, |name| options.open(name))?;
     draft.write_all(content)?;
     set_permissions(draft.as_file(), permissions)?;
-    draft.as_file().sync_data()?;
+    if flush == Flush::First {
+        draft.as_file().sync_data()?;
+    }
     Ok(draft.into_temp_path())
 }
 

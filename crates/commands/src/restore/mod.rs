@@ -24,7 +24,7 @@ use self::remedy::Remedy;
 use crate::context::{Context, Shown};
 use crate::paths::{self, Selection};
 use crate::replacement::{self, NewContent, Replacement, Seen};
-use crate::{chats, own_change};
+use crate::{chats, drafts, own_change, versions};
 
 /// The lost work in the reader's checkout.
 pub fn list(context: &Context) -> Result<String> {
@@ -50,6 +50,11 @@ pub fn list(context: &Context) -> Result<String> {
 pub fn run(context: &Context, paths: &[PathBuf]) -> Result<Shown> {
     let chat = chats::current_chat(context)?;
     let selection = Selection::of(context, paths)?;
+    // Lost work comes back without waiting for a peer's commit and its hooks.
+    let turn = context.recorder.git(&selection.root).take_turn_if_free();
+    if turn.is_some() {
+        drafts::clear_in_checkout(context, &selection.root);
+    }
     let files = recorded_files(context, &selection)?;
     let stamps: BTreeMap<&FileKey, Stamp> =
         files.iter().map(|file| (file, files::stamp(file.path()))).collect();
@@ -63,7 +68,10 @@ pub fn run(context: &Context, paths: &[PathBuf]) -> Result<Shown> {
         if losses.is_empty() {
             return Ok(());
         }
-        let seen = Seen::new(&record, stamps[&record.file]);
+        let mut seen = Seen::new(&record, stamps[&record.file]);
+        if versions::is_exactly_as_committed(&record) {
+            seen = seen.held_by_git();
+        }
         let is_own = |loss: &OwnedLoss| chat.is_some() && loss.chat() == chat.as_ref();
         let wanted = whose_loss_is_merged(&losses, naming, is_own);
         let outcome = restore_file(context, &record, seen, &losses, &wanted);

@@ -2,14 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
-use ledger::Ledger;
 use pathnorm::FileKey;
-use recorder::files::DRAFT_PREFIX;
-
-use crate::replacement::{self, Seen};
 
 /// The file or link that stands where `path` needs a folder, if there is one.
 pub fn file_above<'a>(root: &Path, path: &'a Path) -> Option<&'a Path> {
@@ -40,17 +36,4 @@ pub fn remove_emptied_above(path: &Path, shells_folder: &Path) {
             return;
         }
     }
-}
-
-/// Removes the drafts that a killed `sync` has left beside `paths`. One of them may be a file that
-/// was set aside, so a copy of each is saved.
-pub fn clear_drafts<'a>(ledger: &Ledger, paths: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
-    let folders: BTreeSet<&Path> = paths.filter_map(|path| path.parent()).collect();
-    for entry in folders.into_iter().flat_map(fs::read_dir).flatten().flatten() {
-        if entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX) {
-            replacement::save_copy(ledger, &Seen::now(&FileKey::of_entry(&entry.path())))?;
-            fs::remove_file(entry.path())?;
-        }
-    }
-    Ok(())
 }

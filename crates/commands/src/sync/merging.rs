@@ -1,11 +1,36 @@
 //! Merges an incoming change of one file with the uncommitted changes in it.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
-use checkout::{Checkout, Mode, Stored};
-use recorder::FileRecord;
+use checkout::{BlobReader, Checkout, Mode, Stored, TreeFile};
+use pathnorm::FileKey;
 use recorder::files::MAX_REPLACED_BYTES;
+use recorder::{FileRecord, Recorder};
 
 use crate::{checks, versions};
+
+/// A file as the old commit has it, and as the new one does.
+pub type Sides<'a> = (&'a TreeFile, &'a TreeFile);
+
+/// Shows `merge` each of `changes` with the record of its old name. Git is asked about all at once.
+pub fn for_each(
+    recorder: &Recorder,
+    git: &Checkout,
+    changes: Vec<Sides>,
+    mut merge: impl FnMut(Sides, &FileRecord, &mut BlobReader) -> Result<()>,
+) -> Result<()> {
+    // Where the disk ignores case, two of git's files can be one.
+    let mut by_file: BTreeMap<FileKey, Vec<Sides>> = BTreeMap::new();
+    for (old, new) in changes {
+        by_file.entry(FileKey::of_entry(&old.path)).or_default().push((old, new));
+    }
+    let files: Vec<FileKey> = by_file.keys().cloned().collect();
+    let mut blobs = git.blob_reader(MAX_REPLACED_BYTES as u64);
+    recorder::with_records(recorder, &files, |record| {
+        by_file[&record.file].iter().try_for_each(|sides| merge(*sides, &record, &mut blobs))
+    })
+}
 
 /// What the new commits do to a file that they keep.
 pub struct Update {
@@ -39,11 +64,12 @@ impl Update {
     pub fn merge_into(
         &self,
         git: &Checkout,
+        blobs: &mut BlobReader,
         record: &FileRecord,
         local: &[u8],
     ) -> Result<Option<Merged>> {
-        let base = in_line_form(git, record, &self.old)?;
-        let incoming = in_line_form(git, record, &self.new)?;
+        let base = in_line_form(blobs, record, &self.old)?;
+        let incoming = in_line_form(blobs, record, &self.new)?;
         if local == base || local == incoming {
             return Ok(Some(Merged { content: incoming, is_side_by_side: false }));
         }
@@ -69,8 +95,12 @@ impl Update {
 }
 
 /// A blob of the file of `record`, in line form.
-pub fn in_line_form(git: &Checkout, record: &FileRecord, stored: &Stored) -> Result<Vec<u8>> {
-    let blob = versions::read_blob(&mut git.blob_reader(MAX_REPLACED_BYTES as u64), stored)?;
+pub fn in_line_form(
+    blobs: &mut BlobReader,
+    record: &FileRecord,
+    stored: &Stored,
+) -> Result<Vec<u8>> {
+    let blob = versions::read_blob(blobs, stored)?;
     Ok(record.conversion.of_blob(&blob)?.into_owned())
 }
 

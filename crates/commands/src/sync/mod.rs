@@ -32,6 +32,7 @@ use self::commits::Target;
 use self::plan::Plan;
 use self::switch::Switched;
 use crate::context::{Context, Shown};
+use crate::drafts;
 use crate::paths::Selection;
 
 /// How often a commit or a write to one of the files may come first.
@@ -78,7 +79,7 @@ fn interrupted_sync(context: &Context, root: &FileKey) -> Result<Option<SyncNote
     if note.is_finished {
         return Ok(None);
     }
-    folders::clear_drafts(context.recorder.ledger(), note.on_disk.keys())?;
+    drafts::clear_beside(context.recorder.ledger(), note.on_disk.keys())?;
     // It may have got as far as moving the branch. A sandboxed shell cannot record that.
     note.hand_on(&context.recorder, root, None).ok();
 

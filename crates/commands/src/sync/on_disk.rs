@@ -8,15 +8,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use checkout::{Checkout, Export, Stored, TreeChange, TreeFile};
+use checkout::{BlobReader, Checkout, Export, Stored, TreeChange, TreeFile};
 use decision::commands::SyncError;
 use ledger::{Kind, Stamp};
 use pathnorm::FileKey;
 use recorder::files::{self, MAX_REPLACED_BYTES, Snapshot};
-use recorder::{Recorder, SyncNote};
+use recorder::{FileRecord, Recorder, SyncNote};
 
 use super::folders;
-use super::merging::Update;
+use super::merging::{self, Sides, Update};
 use crate::replacement::{NewContent, Replacement, Seen};
 use crate::versions::{self, Exact};
 
@@ -117,9 +117,13 @@ impl Planner<'_> {
                 self.create(&new.path, self.exported(&new.path)?)?;
             }
         }
+        let mut to_merge = Vec::new();
         for (old, new) in updates {
-            self.update(old, new)?;
+            self.update(old, new, &mut to_merge)?;
         }
+        merging::for_each(self.recorder, self.git, to_merge, |sides, record, blobs| {
+            self.merge(sides, record, blobs)
+        })?;
         Ok(self.plan)
     }
 
@@ -157,8 +161,14 @@ impl Planner<'_> {
         self.push(path, Seen::absent(&file), &content)
     }
 
-    fn update(&mut self, old: &TreeFile, new: &TreeFile) -> Result<()> {
-        let is_renamed = self.seen[&old.path].file != self.seen[&new.path].file;
+    /// Adds the file to `to_merge` if it has uncommitted changes.
+    fn update<'a>(
+        &mut self,
+        old: &'a TreeFile,
+        new: &'a TreeFile,
+        to_merge: &mut Vec<Sides<'a>>,
+    ) -> Result<()> {
+        let is_renamed = self.is_renamed(old, new);
         if !is_renamed && self.is_done(&new.path)? {
             return Ok(());
         }
@@ -175,18 +185,31 @@ impl Planner<'_> {
             {
                 incoming.kind = versions::with_mode(kind, update.new.mode);
             }
-            return self.push(&new.path, seen, &incoming);
+            return self.push(&new.path, seen.held_by_git(), &incoming);
         }
-        if !is_renamed && self.fingerprint_now(&old.path)? == fingerprint(&incoming) {
-            return Ok(());
+        if is_renamed || self.fingerprint_now(&old.path)? != fingerprint(&incoming) {
+            to_merge.push((old, new));
         }
+        Ok(())
+    }
 
-        let Some((seen, merged)) = self.merge(old, new)? else {
+    fn is_renamed(&self, old: &TreeFile, new: &TreeFile) -> bool {
+        self.seen[&old.path].file != self.seen[&new.path].file
+    }
+
+    fn merge(
+        &mut self,
+        (old, new): Sides,
+        record: &FileRecord,
+        blobs: &mut BlobReader,
+    ) -> Result<()> {
+        let seen = Seen::new(record, self.seen[&old.path].stamp);
+        let Some(merged) = self.merged((old, new), &seen, record, blobs)? else {
             self.plan.in_the_way.insert(old.path.clone());
             return Ok(());
         };
         self.plan.to_save.push(seen.clone());
-        if !is_renamed {
+        if !self.is_renamed(old, new) {
             return self.push(&new.path, seen, &merged);
         }
         self.create(&new.path, merged)?;
@@ -195,12 +218,14 @@ impl Planner<'_> {
         Ok(())
     }
 
-    /// The file at `old` as it is, and with the incoming change. `None` if the two conflict.
-    fn merge(&mut self, old: &TreeFile, new: &TreeFile) -> Result<Option<(Seen, Exact)>> {
-        let file = &self.seen[&old.path].file;
-        let stamp = files::stamp(file.path());
-        let record = recorder::with_record(self.recorder, file)?;
-        let seen = Seen::new(&record, stamp);
+    /// The file with the incoming change. `None` if that conflicts with what it holds.
+    fn merged(
+        &mut self,
+        (old, new): Sides,
+        seen: &Seen,
+        record: &FileRecord,
+        blobs: &mut BlobReader,
+    ) -> Result<Option<Exact>> {
         let Snapshot { kind, content, .. } = seen.read()?;
         let (Some(update), Kind::File(_), Some(on_disk)) =
             (Update::between(&old.entry, &new.entry), kind, content)
@@ -208,7 +233,9 @@ impl Planner<'_> {
             return Ok(None);
         };
         let local = record.conversion.of_version(&on_disk)?;
-        let Some(merged) = update.merge_into(self.git, &record, &local)? else { return Ok(None) };
+        let Some(merged) = update.merge_into(self.git, blobs, record, &local)? else {
+            return Ok(None);
+        };
 
         let new_name = self.seen[&new.path].file.clone();
         if merged.is_side_by_side {
@@ -217,7 +244,7 @@ impl Planner<'_> {
         self.plan.merged.push(new_name);
         let kind = update.new_mode().map_or(kind, |mode| versions::with_mode(kind, mode));
         let bytes = record.conversion.to_disk(&merged.content, &on_disk)?;
-        Ok(Some((seen, Exact { kind, bytes })))
+        Ok(Some(Exact { kind, bytes }))
     }
 
     fn push(&mut self, path: &Path, old: Seen, content: &Exact) -> Result<()> {

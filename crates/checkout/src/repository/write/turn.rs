@@ -14,8 +14,7 @@ impl Checkout {
     /// Keeps other `collision-guard` commands out of this checkout until the result is dropped.
     /// The system frees the lock if its holder dies, and Ctrl+C ends the wait.
     pub fn take_turn(&self) -> Result<File> {
-        let path = self.git_dir().join("collision-guard.lock");
-        let file = File::options().create(true).append(true).read(true).open(path)?;
+        let file = self.open_turn_lock()?;
         let start = Instant::now();
         while start.elapsed() < PATIENCE {
             match file.try_lock() {
@@ -26,5 +25,17 @@ impl Checkout {
         }
         let reason = "another collision-guard command has been running here for ten minutes";
         Err(Error::Failed(reason.to_owned()))
+    }
+
+    /// Like [`Checkout::take_turn`], with no wait. `None` if the turn cannot be had just now.
+    pub fn take_turn_if_free(&self) -> Option<File> {
+        let file = self.open_turn_lock().ok()?;
+        file.try_lock().ok()?;
+        Some(file)
+    }
+
+    fn open_turn_lock(&self) -> std::io::Result<File> {
+        let path = self.git_dir().join("collision-guard.lock");
+        File::options().create(true).append(true).read(true).open(path)
     }
 }
