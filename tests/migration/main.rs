@@ -2,6 +2,7 @@
 //! over while one of the old chats is still open.
 #![cfg(unix)]
 
+mod interrupted;
 mod released;
 
 use std::collections::BTreeMap;

@@ -7,6 +7,7 @@
 mod concurrency;
 mod faults;
 mod interleaving;
+mod interrupted;
 mod kills;
 mod large_checkout;
 mod limits;
@@ -14,7 +15,6 @@ mod limits;
 mod memory;
 mod merging_back;
 mod property;
-#[cfg(target_os = "linux")]
 mod read_only;
 mod support;
 mod sync;

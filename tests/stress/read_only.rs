@@ -2,8 +2,6 @@
 
 use story::Story;
 
-use crate::support::can_mount;
-
 /// What each host sets in a sandboxed shell.
 const CLAUDE_CODE: &str = "CLAUDE_CODE_SESSION_ID=session-a SANDBOX_RUNTIME=1";
 const CODEX: &str = "CODEX_SESSION_ID=session-a";
@@ -13,7 +11,7 @@ const STATE: &str = "git log --format=%s; git status --porcelain; git diff HEAD"
 /// Runs `command` while `path` is read-only. It must say `expected`, and change nothing.
 fn check(host: &str, path: &str, command: &str, expected: &str) {
     let story = Story::default();
-    if !can_mount(&story) {
+    if !story.can_mount() {
         return;
     }
     story.run(

@@ -51,9 +51,3 @@ pub fn claimed_files(story: &Story) -> BTreeSet<String> {
     }
     claimed
 }
-
-/// Whether the system lets bubblewrap make its namespaces. Many containers do not.
-#[cfg(target_os = "linux")]
-pub fn can_mount(story: &Story) -> bool {
-    story.run("bwrap --dev-bind / / true").succeeded
-}

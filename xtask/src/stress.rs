@@ -6,6 +6,8 @@ use anyhow::Result;
 use xshell::{Shell, cmd};
 
 pub fn run(sh: &Shell) -> Result<()> {
-    cmd!(sh, "cargo test --locked --release --test stress").env("STRESS_LONG", "1").run()?;
+    cmd!(sh, "cargo test --locked --release --test stress --test migration")
+        .env("STRESS_LONG", "1")
+        .run()?;
     Ok(())
 }

@@ -7,9 +7,13 @@
 
 mod chat;
 mod child;
+#[cfg(unix)]
+mod interruption;
 mod story;
 mod tools;
 
 pub use chat::{Chat, Outcome};
+#[cfg(unix)]
+pub use interruption::FullDisk;
 pub use story::{INDEX, Ran, Story};
 pub use tools::{StartedCall, Tool};
