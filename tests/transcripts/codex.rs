@@ -8,14 +8,18 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 use story::Story;
 
-/// Runs the hook for `event` in the chat `session`, and returns what it prints.
-fn hook(story: &Story, session: &str, event: &str, mut input: Value) -> String {
+/// Runs the hook for `event` in the chat `session` and its recording, and returns what it prints.
+fn hook(story: &Story, session: &str, event: &str, input: Value) -> String {
+    let pid = std::process::id().to_string();
+    run(story, &["codex-hook", "--pid", &pid], session, event, input)
+}
+
+fn run(story: &Story, args: &[&str], session: &str, event: &str, mut input: Value) -> String {
     input["session_id"] = json!(session);
     input["hook_event_name"] = json!(event);
     input["cwd"] = json!(story.repo);
-    // This is the process that also records, so the recording is done when it ends.
     let mut command = story.binary();
-    command.args(["codex-hook", "--pid", &std::process::id().to_string()]);
+    command.args(args);
     let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     process.stdin.take().unwrap().write_all(input.to_string().as_bytes()).unwrap();
     String::from_utf8(process.wait_with_output().unwrap().stdout).unwrap()
@@ -56,6 +60,25 @@ fn the_guards_commands_are_spelled_for_codex_and_the_users_text_is_left_alone() 
     }
     let status = hook(&story, "b", "UserPromptSubmit", json!({ "prompt": ":guard" }));
     assert!(status.contains(name) && status.contains("on collision-guard sync now.md"), "{status}");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_script_does_not_wait_for_its_recording() {
+    let story = Story::default();
+    add_file(&story, "a", "peer.js");
+    let gate = fs::File::create(story.home.join("gate")).unwrap();
+    gate.lock().unwrap();
+    story.env("COLLISION_GUARD_GATE", story.home.join("gate"));
+
+    let as_in_codex = |event| run(&story, &["codex-hook"], "b", event, call("Bash", "./build"));
+    assert_eq!(as_in_codex("PreToolUse"), "");
+    story.put("built.js", "built\n");
+    assert_eq!(as_in_codex("PostToolUse"), "");
+
+    drop(gate);
+    let status = hook(&story, "b", "UserPromptSubmit", json!({ "prompt": ":guard" }));
+    assert!(status.contains("built.js"), "{status}");
 }
 
 #[test]
