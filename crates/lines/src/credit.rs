@@ -8,7 +8,7 @@
 use std::collections::HashMap;
 
 use crate::author::Author;
-use crate::weave::{Removal, Rewrite, RewriteKind, RowId, RowSet, StepId, Weave};
+use crate::weave::{Removal, Restyling, Rewrite, RewriteKind, RowId, RowSet, StepId, Weave};
 
 /// Who first wrote a line, and when.
 #[derive(Clone)]
@@ -50,12 +50,8 @@ impl<'a> Credits<'a> {
         for rewrite in weave.rewrites().iter().filter(|rewrite| rewrite.kind.is_move()) {
             credits.follow_edit_of_moved_line(rewrite.new[0]);
         }
-        // Whoever deletes or edits a restyled line has removed the committed row.
         for restyling in weave.restylings().iter().filter(|it| base.contains(it.committed)) {
-            if let Some(editor) = weave.editor_after(restyling, version) {
-                let step = weave[restyling.new].added_in;
-                credits.removers.insert((restyling.committed, step), editor);
-            }
+            credits.follow_restyling(restyling, version);
         }
         credits
     }
@@ -71,6 +67,19 @@ impl<'a> Credits<'a> {
         while let Some(earlier) = self.weave.last_move(later) {
             self.removers.insert((earlier.from, earlier.step), editor);
             later = earlier.from;
+        }
+    }
+
+    /// The committed row was removed by whoever restyled it, or by whoever then edited the line.
+    fn follow_restyling(&mut self, restyling: &Restyling, version: &RowSet) {
+        let Some(removal) = self.weave[restyling.committed].removal() else { return };
+        let remover = match self.weave.editor_after(restyling, version) {
+            Some(editor) => editor,
+            None if version.contains(restyling.new) => self.weave[restyling.new].author,
+            None => return,
+        };
+        if remover != self.weave.writer(removal.step).credited() {
+            self.removers.insert((restyling.committed, removal.step), remover);
         }
     }
 

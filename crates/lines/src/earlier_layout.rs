@@ -8,11 +8,9 @@
 use std::collections::HashSet;
 
 use crate::earlier_form::{self, EarlierForm};
+use crate::layout::{self, REACH, depth_of};
 use crate::text;
 use crate::weave::{Restyling, RowId, StepId, Weave};
-
-/// How many rows in each direction are searched for a line to go by.
-const REACH: usize = 400;
 
 /// Adds the earlier forms of the lines that the last step has written.
 pub(crate) fn add(weave: &mut Weave) {
@@ -27,7 +25,7 @@ pub(crate) fn add(weave: &mut Weave) {
     let mut earlier_forms = Vec::new();
     for (id, model) in models_of_new_lines(weave, step) {
         if weave[model.new].author != writer.credited()
-            && let Some(line) = in_earlier_layout(weave, weave.text(id), model)
+            && let Some(line) = layout::changed_alike(weave, id, model.new, model.committed)
         {
             let (author, reformatted_in) = (weave[id].author, weave[model.new].added_in);
             earlier_forms.push(EarlierForm { of: id, line, author, reformatted_in });
@@ -97,22 +95,4 @@ fn model_at(weave: &Weave, position: usize, mut depth: usize) -> Option<Restylin
         }
         depth = depth_of(weave, header);
     }
-}
-
-fn depth_of(weave: &Weave, id: RowId) -> usize {
-    text::indentation(weave.text(id)).len()
-}
-
-/// `line` with the indentation and line end that `model` is committed with, if that changes it.
-fn in_earlier_layout(weave: &Weave, line: &[u8], model: Restyling) -> Option<Vec<u8>> {
-    let (then, now) = (weave.text(model.committed), weave.text(model.new));
-    let words = text::without_line_end(line);
-    let mut earlier = match words.strip_prefix(text::indentation(now)) {
-        Some(rest) if !text::is_blank(line) => [text::indentation(then), rest].concat(),
-        _ => words.to_vec(),
-    };
-    let end = text::line_end(line);
-    let follows_model = !end.is_empty() && end == text::line_end(now) && then.ends_with(b"\n");
-    earlier.extend_from_slice(if follows_model { text::line_end(then) } else { end });
-    if earlier == line { None } else { Some(earlier) }
 }

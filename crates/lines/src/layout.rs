@@ -12,6 +12,9 @@ use crate::entangled::Entangled;
 use crate::text;
 use crate::weave::{Rewrite, RewriteKind, RowId, RowSet, StepId, Weave};
 
+/// How many rows in each direction are searched for a line whose layout to go by.
+pub(crate) const REACH: usize = 400;
+
 /// The changes that a result does not take along.
 #[derive(Default)]
 pub(crate) struct ChangesLeftOut {
@@ -120,4 +123,24 @@ fn changes_layout(weave: &Weave, rewrite: &Rewrite) -> bool {
     let (old_end, new_end) = (text::line_end(old), text::line_end(new));
     let has_other_end = old_end != new_end && !old_end.is_empty() && !new_end.is_empty();
     has_other_end || text::indentation(old) != text::indentation(new)
+}
+
+pub(crate) fn depth_of(weave: &Weave, id: RowId) -> usize {
+    text::indentation(weave.text(id)).len()
+}
+
+/// The line of `id`, with its indentation and line end changed as they are between the rows `from`
+/// and `to`. `None` if that leaves it as it is.
+pub(crate) fn changed_alike(weave: &Weave, id: RowId, from: RowId, to: RowId) -> Option<Vec<u8>> {
+    let [line, from, to] = [id, from, to].map(|id| weave.text(id));
+    let words = text::without_line_end(line);
+    let has_indentation = !text::is_blank(line) && !text::is_blank(to);
+    let mut changed = match words.strip_prefix(text::indentation(from)) {
+        Some(rest) if has_indentation => [text::indentation(to), rest].concat(),
+        _ => words.to_vec(),
+    };
+    let end = text::line_end(line);
+    let ends_alike = !end.is_empty() && end == text::line_end(from) && to.ends_with(b"\n");
+    changed.extend_from_slice(if ends_alike { text::line_end(to) } else { end });
+    if changed == line { None } else { Some(changed) }
 }

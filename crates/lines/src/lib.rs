@@ -26,7 +26,7 @@
 //! | Job | Start at | Its helpers |
 //! | --- | --- | --- |
 //! | Relate a new version to the rows | `plan` | `matching`, `reformat`, `spacing`, `moves`, `edits` |
-//! | Change the rows as the plan says | `record` | `undo`, `shadows`, `earlier_layout`, `earlier_form` |
+//! | Change the rows as the plan says | `record` | `undo`, `shadows`, `earlier_layout`, `later_layout`, `earlier_form` |
 //! | Find a version from git among the rows | `locate` | `reading`, `committed` |
 //! | Put changes in or leave them out | `view` | `credit`, `succession`, `follow`, `layout`, `nesting`, `commas` |
 //! | Find and restore lost work | `loss` | the same, and `taken` |
@@ -49,6 +49,7 @@ mod entangled;
 mod follow;
 mod history;
 mod interleave;
+mod later_layout;
 mod layout;
 mod link;
 mod locate;

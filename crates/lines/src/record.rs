@@ -14,7 +14,7 @@ use crate::weave::{
     Weave,
 };
 use crate::window::{self, Window};
-use crate::{earlier_layout, shadows, text};
+use crate::{earlier_layout, later_layout, shadows, text};
 
 /// Records `content` as a new step.
 pub(crate) fn push(weave: &mut Weave, content: &[u8], writer: Writer, manner: Manner) {
@@ -42,6 +42,7 @@ pub(crate) fn apply(weave: &mut Weave, content: &[u8]) {
     } else if let Some(window) = window::find(weave, content, Row::is_on_disk) {
         let plan = plan::make(weave, content, &window, writer);
         Recorder::new(weave, &content[window.bytes.clone()], &window, &plan).run();
+        later_layout::add(weave);
         earlier_layout::add(weave);
         shadows::add(weave);
     }

@@ -14,6 +14,7 @@ pub(crate) fn blocks(weave: &Weave, taker: Who) -> Vec<Vec<Vec<u8>>> {
     let is_others_work = |id: RowId| {
         weave[id].commit == Commit::Never
             && !weave.is_committed_line(id)
+            && weave.restyling_to(id).is_none()
             && !taker(credits.author(id))
             && text::is_telling(weave.text(id))
     };

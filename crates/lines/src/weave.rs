@@ -419,8 +419,8 @@ impl Weave {
             return None;
         }
         let edit = new.removal()?;
-        let is_edit =
-            edit.kind != RemovalKind::Rewritten && committed.removal()?.step == new.added_in;
+        let is_edit = edit.kind != RemovalKind::Rewritten
+            && [new.added_in, edit.step].contains(&committed.removal()?.step);
         match self.writer(edit.step) {
             Writer::Writes(editor) if is_edit => Some(editor),
             _ => None,

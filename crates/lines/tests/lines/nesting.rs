@@ -46,6 +46,15 @@ fn a_line_written_among_wrapped_lines_is_indented_as_they_are() {
 }
 
 #[test]
+fn a_committed_line_that_was_edited_or_deleted_is_wrapped_with_the_rest() {
+    for (by_b, both) in [("  x(1)|  y()|", "    x(1)|    y()|"), ("  y()|", "    y()|")] {
+        let (by_b, both) =
+            (format!("def f():|{by_b}z()|"), format!("def f():|  if ok:|{both}z()|"));
+        check_either_order(BODY, &by_b, &both, WRAPPED);
+    }
+}
+
+#[test]
 fn a_line_written_among_unwrapped_lines_is_indented_as_they_are() {
     let (both, by_a) =
         (BODY.replace("  y", "  a()|  y"), WRAPPED.replace("    y", "    a()|    y"));

@@ -282,6 +282,76 @@ fn play(layout: Layout, actions: Vec<Action>) {
     }
 }
 
+/// A Python file whose functions have the statements `bodies`.
+fn python(bodies: &[Vec<usize>], indentation: &str, line_end: &str) -> Vec<u8> {
+    let mut content = String::new();
+    for (name, body) in bodies.iter().enumerate() {
+        content += &format!("def f{name}():{line_end}{indentation}start{name}(){line_end}");
+        for number in body {
+            content += &format!("{indentation}call({number}){line_end}");
+        }
+        content += line_end;
+    }
+    content.into_bytes()
+}
+
+proptest! {
+    #![proptest_config(config(150))]
+
+    #[test]
+    fn edits_come_apart_from_a_change_of_layout_before_or_after_them(
+        edits in vec((any::<Index>(), any::<Index>(), 0..3), 1..8),
+        moment in any::<Index>(),
+        (indentation, line_end) in prop::sample::select(&[("\t", "\n"), ("  ", "\r\n"), ("    ", "\r\n")][..]),
+    ) {
+        let (editor, formatter) = (Author(1), Author(2));
+        let old_layout = |bodies: &[Vec<usize>]| python(bodies, "  ", "\n");
+        let new_layout = |bodies: &[Vec<usize>]| python(bodies, indentation, line_end);
+        let committed = vec![vec![1, 2], vec![3], vec![4, 5, 6]];
+        let head = old_layout(&committed);
+        let mut history = History::default();
+        history.mark_committed(&head);
+        history.push(&head, Writer::Writes(Author::NOBODY));
+
+        let mut bodies = committed.clone();
+        let edits_before = moment.index(edits.len());
+        for (step, (function, place, kind)) in edits.into_iter().enumerate() {
+            if step == edits_before {
+                history.push(&new_layout(&bodies), Writer::Writes(formatter));
+            }
+            let body = function.get_mut(&mut bodies);
+            let place = place.index(body.len() + 1);
+            match kind {
+                0 if place < body.len() => body[place] = 10 + step,
+                1 if place < body.len() => drop(body.remove(place)),
+                _ => body.insert(place, 10 + step),
+            }
+            let content = if step < edits_before { old_layout(&bodies) } else { new_layout(&bodies) };
+            history.push_targeted_edit(&content, editor);
+        }
+
+        let on_disk = history.content();
+        let text = |content: &[u8]| String::from_utf8_lossy(content).into_owned();
+        for (first, second) in [(editor, formatter), (formatter, editor)] {
+            let mut history = history.clone();
+            let commit = history.only(&head, &on_disk, |who| who == first).unwrap();
+            let expected = if first == editor { old_layout(&bodies) } else { new_layout(&committed) };
+            assert_eq!(text(&commit), text(&expected), "{history:?}");
+
+            let mut reverting = history.clone();
+            let left = reverting.without(&head, &on_disk, |who| who == second).unwrap();
+            assert_eq!(text(&left), text(&expected), "{history:?}");
+            reverting.push(&left, Writer::Rearranges(second));
+            let rest = reverting.only(&head, &left, |who| who == first).unwrap();
+            assert_eq!(text(&rest), text(&expected), "{reverting:?}");
+
+            history.mark_committed(&commit);
+            let rest = history.only(&commit, &on_disk, |who| who == second).unwrap();
+            assert_eq!(text(&rest), text(&on_disk), "{history:?}");
+        }
+    }
+}
+
 /// Few distinct lines make many equal ones.
 fn any_version() -> impl Strategy<Value = Vec<u8>> {
     let pieces: &[&[u8]] = &[
