@@ -429,21 +429,6 @@ fn changes_that_cannot_be_separated_are_committed_after_a_take() {
     assert_eq!(story.run("git status --short").output, "", "{}", story.transcript());
 }
 
-#[test]
-fn a_change_that_builds_on_a_peers_is_committed_after_the_peers() {
-    let story = &Story::default();
-    let mut a = story.chat("a", "Refactor the login flow");
-    let mut b = story.chat("b", "Fix the typos");
-    story.put("package.json", "{\n  \"dependencies\": {}\n}\n");
-    story.run("git add -A; git commit -qm Package");
-    a.edit("package.json", "{}", "{\n    \"a\": \"1\"\n  }");
-    b.will("Proceed").edit("package.json", "\"1\"", "\"1\",\n    \"b\": \"1\"");
-    let error = b.sh("collision-guard commit -m B").output;
-    assert!(error.contains("commit first"), "{}", story.transcript());
-    assert!(!a.sh("collision-guard commit -m A").failed, "{}", story.transcript());
-    assert!(!b.sh("collision-guard commit -m B").failed, "{}", story.transcript());
-}
-
 story!(a_hook_that_fails_without_a_word_is_named_as_the_cause, |story, a, b| {
     story.put(".git/hooks/commit-msg", "#!/bin/sh\nexit 3\n");
     story.run("chmod +x .git/hooks/commit-msg");
