@@ -4,7 +4,9 @@ use ledger::{Ledger, MAX_COPY_BYTES};
 use pathnorm::FileKey;
 use story::{Chat, INDEX, Story};
 
-use crate::support::{check_of_command, check_of_write, end_of_write, new_chat, rounds};
+use crate::support::{
+    check_of_command, check_of_write, end_of_write, new_chat, rounds, unique_line,
+};
 
 const MIB: usize = 1 << 20;
 
@@ -91,4 +93,35 @@ fn a_month_of_use_leaves_the_ledger_no_larger_than_its_first_days_did() {
         sizes.push(ledger.bytes());
     }
     assert!(sizes[29] < sizes[10] * 3 / 2, "{sizes:?}");
+}
+
+/// Each hour, three chats generate a file anew, with no line left as it was. In the long form that is
+/// a third more than all copies may take.
+#[test]
+fn through_a_week_of_heavy_work_copies_stay_within_their_size_and_the_days_work_comes_back() {
+    let story = Story::default();
+    let ledger = Ledger::at(story.ledger().parent().unwrap());
+    let mut random = fastrand::Rng::with_seed(7);
+    for day in 0..7 {
+        let mut chats = ["a", "b", "c"].map(|name| story.chat(&format!("{name}{day}"), name));
+        let mut latest = String::new();
+        for _hour in 0..rounds(1, 8) {
+            for (number, chat) in chats.iter_mut().enumerate() {
+                let mut line = || format!("{:63}\n", unique_line("row", &mut random));
+                latest = (0..rounds(10, 2 * MIB / 64)).map(|_| line()).collect();
+                chat.write(&format!("day{day}/{number}.txt"), &latest);
+            }
+            story.pass(60);
+            assert!(ledger.bytes() <= MAX_COPY_BYTES, "{} bytes on day {day}", ledger.bytes());
+        }
+
+        let last_file = format!("day{day}/2.txt");
+        story.person(&format!("rm {last_file}"));
+        chats[2].sh(&format!("collision-guard restore {last_file}"));
+        assert!(story.get(&last_file) == latest, "day {day}");
+
+        story.person("git add -A && git commit -qm Day");
+        chats.into_iter().for_each(Chat::exit);
+        story.pass(16 * 60);
+    }
 }
