@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use rig::{PINNED, World};
+use serde_json::json;
 
 use super::binary_alone::source_code;
 use super::direct_chat::DirectChat;
@@ -70,7 +71,8 @@ fn two_chats_edit<'a>(setup: &Setup, world: &'a World, edits: usize) -> Result<D
     let mut peer = DirectChat::start(setup, world, "peer")?;
     commit_file_to_edit(world);
     // Each edit is then weighed against the other chat's lines, and runs.
-    World::run(world.command(&setup.binary).args(["ask", "lines"]));
+    let command = json!({ "args": "ask lines", "origin": "composer" });
+    you.request(json!({ "command": command }))?.expect_field("text")?;
     for number in 0..edits {
         edit_line(if number.is_multiple_of(2) { &mut you } else { &mut peer }, 3 * number)?;
     }
