@@ -15,7 +15,6 @@ use pathnorm::FileKey;
 use recorder::{Loser, Recorder, is_under_way};
 use terms::{Actor, AgentId, ChatId};
 
-use crate::check::own_part::other_checkout;
 use crate::failure::or_report;
 use crate::request::Request;
 
@@ -161,7 +160,7 @@ fn news_about(
         files: files.iter().map(|file| viewpoint.shown(file)).collect(),
         lines: lines_by_file.values().sum(),
         argument: argument_for_restore(&files, viewpoint),
-        other_checkout: root.and_then(|root| other_checkout(viewpoint, &root)),
+        other_checkout: root.and_then(|root| viewpoint.other_checkout(&root)),
     }
 }
 

@@ -137,4 +137,12 @@ impl Viewpoint {
     pub fn quoted(&self, word: &str) -> String {
         shell::quote_for(self.dialect, word).into_owned()
     }
+
+    /// The checkout at `root` as a word for the shell, unless the reader's shell is in it already.
+    pub fn other_checkout(&self, root: &FileKey) -> Option<String> {
+        if self.checkout() == Some(root) {
+            return None;
+        }
+        Some(self.quoted(&root.with_forward_slashes()))
+    }
 }

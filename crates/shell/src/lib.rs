@@ -8,7 +8,7 @@
 //! The crate knows nothing about chats, or about what git's commands mean. It sees the disk only
 //! through [`Files`].
 //!
-//! Each module uses only those that are listed after it, except that bash can start PowerShell:
+//! Each module uses only those that are listed after it:
 //!
 //! | Module | Job |
 //! | --- | --- |
@@ -56,7 +56,7 @@ pub fn read_with(
     files: &dyn Files,
     definitions: &Definitions,
 ) -> Effects {
-    let mut state = State::new(start, files);
+    let mut state = State::new(start, files, powershell::read_line);
     if command.len() > MAX_COMMAND_BYTES {
         state.budget.give_up();
     } else {

@@ -175,7 +175,7 @@ pub fn judge(
                 );
                 own = found.unwrap_or_default();
             } else if let Some(commit) = &intent.commit {
-                own.other_checkout = own_part::other_checkout(&request.viewpoint, &commit.root);
+                own.other_checkout = request.viewpoint.other_checkout(&commit.root);
                 own.left_behind = left_behind;
             }
             return Ok(GitVerdict::Refuse(refusal.text(

@@ -82,7 +82,7 @@ pub fn from_words(
     earlier_steps: &[Step],
 ) -> OwnPart {
     let mut own = OwnPart {
-        other_checkout: other_checkout(viewpoint, root),
+        other_checkout: viewpoint.other_checkout(root),
         is_for_powershell: viewpoint.dialect == Dialect::PowerShell,
         commit_flags: command.commit_flags(),
         ..OwnPart::default()
@@ -130,14 +130,6 @@ fn last_fetch(viewpoint: &Viewpoint, steps: &[Step]) -> Option<Vec<String>> {
         }
     }
     None
-}
-
-/// The checkout at `root` for a `cd`, unless the caller's shell is in it already.
-pub fn other_checkout(viewpoint: &Viewpoint, root: &FileKey) -> Option<String> {
-    if viewpoint.checkout() == Some(root) {
-        return None;
-    }
-    Some(viewpoint.quoted(&root.with_forward_slashes()))
 }
 
 /// The files that the caller's chat has changed, and that the step with the index `step` reaches.

@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 use pathnorm::Folding;
 
 use super::command::Git;
+use super::config::{Config, is_true};
+use super::conversion::KnownConversions;
 use super::error::{Error, Result};
-use super::forms::KnownConversions;
-use super::text::text;
+use super::text::{records, text};
 
 /// How long each run of git may take when the caller has set no deadline.
 const DEFAULT_PATIENCE: Duration = Duration::from_secs(8);
@@ -92,5 +93,24 @@ impl Checkout {
     /// Which names this checkout's disk takes for the same.
     pub(crate) fn folding(&self) -> Folding {
         self.folding.unwrap_or_else(|| Folding::at(&self.root))
+    }
+
+    /// Whether `core.fileMode` is on, so that git takes the executable bit from the disk.
+    pub fn trusts_file_modes(&self) -> Result<bool> {
+        Ok(self.config()?.get("core.fileMode").is_none_or(is_true))
+    }
+
+    /// The settings that apply here, from all of git's files.
+    pub(crate) fn config(&self) -> Result<Config> {
+        let list = self.git().args(["config", "-z", "--list"]).output()?;
+        let mut config = Config::default();
+        for record in records(&list) {
+            let record = text(record);
+            match record.split_once('\n') {
+                Some((key, value)) => config.set(key, value),
+                None => config.set(&record, "true"),
+            }
+        }
+        Ok(config)
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::checkout::{Checkout, Oid};
 use super::error::{Error, Result};
-use super::names::Name;
+use super::name::Name;
 use super::stored::{Mode, Stored};
 use super::text::{records, text};
 

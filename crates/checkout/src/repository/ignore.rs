@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::checkout::Checkout;
 use super::error::{Error, Result};
-use super::names::Name;
+use super::name::Name;
 use super::stored::Place;
 use super::text::{fields, records};
 

@@ -1,9 +1,9 @@
 //! From paths to git's names for them, and back.
 //!
-//! Git names a file by its bytes below the top folder, with forward slashes. On macOS and Windows,
-//! one file has many spellings: the disk may say `Readme.md` where the index says `README.md`. Git
-//! matches a pathspec by its bytes even there, so a file that is asked for by the disk's spelling
-//! would seem untracked and unchanged. This module asks in a way that finds every spelling.
+//! On macOS and Windows, one file has many spellings: the disk may say `Readme.md` where the index
+//! says `README.md`. Git matches a pathspec by its bytes even there, so a file that is asked for by
+//! the disk's spelling would seem untracked and unchanged. This module asks in a way that finds
+//! every spelling.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
@@ -13,84 +13,18 @@ use pathnorm::Folding;
 
 use super::checkout::Checkout;
 use super::error::{Error, Result};
+use super::name::Name;
 use super::text::os_text;
 
 /// Git tries every pathspec on every file, so a long list costs more than it saves.
 const MAX_PATHSPECS: usize = 24;
-
-/// Git's name for a file or folder. The top folder's is empty.
-#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Name(Vec<u8>);
-
-impl Name {
-    pub fn new(bytes: &[u8]) -> Name {
-        Name(bytes.to_vec())
-    }
-
-    pub fn as_bytes(&self) -> &[u8] {
-        &self.0
-    }
-
-    /// The form that all spellings of this name share.
-    pub fn folded(&self, folding: Folding) -> Name {
-        match str::from_utf8(&self.0) {
-            Ok(spelled) => Name(folding.fold(spelled).into_bytes()),
-            Err(_) => self.clone(),
-        }
-    }
-
-    /// Whether this is one of `names`, or lies in a folder that is.
-    pub fn is_within(&self, names: &BTreeSet<Name>) -> bool {
-        let mut name = self.clone();
-        while !names.contains(&name) {
-            if name.is_top() {
-                return false;
-            }
-            name = name.parent();
-        }
-        true
-    }
-
-    /// The path that this names in a checkout at `root`.
-    pub fn below(&self, root: &Path) -> PathBuf {
-        let mut path = root.to_owned();
-        // Part by part, so that the separators are the system's own.
-        path.extend(Path::new(&os_text(&self.0)));
-        path
-    }
-
-    /// Whether git would take a file of this name into an index.
-    pub fn can_be_tracked(&self) -> bool {
-        let mut parts = self.0.split(|&byte| byte == b'/');
-        parts.all(|part| !part.is_empty() && part != b".." && !part.eq_ignore_ascii_case(b".git"))
-    }
-
-    fn is_top(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    fn parent(&self) -> Name {
-        let last_slash = self.0.iter().rposition(|&byte| byte == b'/');
-        Name::new(&self.0[..last_slash.unwrap_or(0)])
-    }
-
-    fn depth(&self) -> usize {
-        self.0.iter().filter(|&&byte| byte == b'/').count()
-    }
-}
-
-impl AsRef<[u8]> for Name {
-    fn as_ref(&self) -> &[u8] {
-        &self.0
-    }
-}
 
 impl Checkout {
     /// Git's name for `path` as it is spelled, if it lies in this checkout.
     pub(super) fn name_of(&self, path: &Path) -> Option<Name> {
         let below_root = path.strip_prefix(self.root()).ok()?;
         let parts: Vec<&[u8]> = below_root.iter().map(|part| part.as_encoded_bytes()).collect();
-        Some(Name(parts.join(&b'/')))
+        Some(Name::new(&parts.join(&b'/')))
     }
 
     /// The path that git calls `name`.

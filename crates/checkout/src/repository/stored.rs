@@ -8,7 +8,8 @@ use pathnorm::Folding;
 use super::checkout::{Checkout, Oid};
 use super::command::Git;
 use super::error::{Error, Result};
-use super::names::{Name, pathspecs};
+use super::name::Name;
+use super::names::pathspecs;
 use super::text::text;
 
 /// The kinds of file that git stores.

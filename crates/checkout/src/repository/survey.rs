@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use super::checkout::{Checkout, Oid};
 use super::error::{Error, Result};
-use super::names::{Name, pathspecs};
+use super::name::Name;
+use super::names::pathspecs;
 use super::text::{records, text};
 
 /// The index takes about 100 bytes for each file.

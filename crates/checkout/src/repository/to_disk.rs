@@ -9,9 +9,9 @@ use std::path::Path;
 use super::blobs::fits_on_a_line;
 use super::checkout::{Checkout, Oid};
 use super::command::Git;
+use super::conversion::Form;
 use super::error::{Error, Result};
-use super::forms::Form;
-use super::names::Name;
+use super::name::Name;
 use super::store::store_blobs;
 
 const LFS_POINTER_START: &[u8] = b"version https://git-lfs.github.com/spec/";

@@ -11,9 +11,9 @@ use std::path::{Path, PathBuf};
 
 use super::checkout::{Checkout, Oid};
 use super::command::Git;
+use super::conversion::{Conversion, Filter, LineEnds};
 use super::error::{Error, Result};
-use super::forms::{Conversion, Filter, LineEnds};
-use super::names::Name;
+use super::name::Name;
 use super::stored::{Place, into_stored};
 use super::text::{quote, text};
 

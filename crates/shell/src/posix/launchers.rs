@@ -6,7 +6,6 @@ use std::mem;
 use super::Walker;
 use crate::effect::Word;
 use crate::options::Options;
-use crate::powershell;
 use crate::programs::Reading;
 use crate::programs::find::Find;
 use crate::programs::wrappers::Wrapped;
@@ -72,7 +71,7 @@ impl Walker<'_, '_> {
             return Reading::UnknownProgram;
         };
         self.in_subshell(|walker| {
-            powershell::read_line(walker.state, &code);
+            (walker.state.read_powershell)(walker.state, &code);
             Outcome::default()
         });
         Reading::Incomplete

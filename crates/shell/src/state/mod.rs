@@ -33,6 +33,8 @@ pub struct State<'a> {
     pub audience: Audience,
     pub budget: Budget,
     pub effects: Effects,
+    /// Reads the code that a line of bash hands to PowerShell. That reader builds on bash's.
+    pub read_powershell: fn(&mut State, &str),
 }
 
 /// What [`State::end_trial`] needs in order to go back to where the trial began.
@@ -45,7 +47,11 @@ pub struct Trial {
 }
 
 impl<'a> State<'a> {
-    pub fn new(start: &Start<'a>, files: &'a dyn Files) -> State<'a> {
+    pub fn new(
+        start: &Start<'a>,
+        files: &'a dyn Files,
+        read_powershell: fn(&mut State, &str),
+    ) -> State<'a> {
         State {
             home: start.home,
             scope: Scope::new(start.cwd),
@@ -53,6 +59,7 @@ impl<'a> State<'a> {
             audience: Audience::Model,
             budget: Budget::new(),
             effects: Effects::default(),
+            read_powershell,
         }
     }
 

@@ -8,7 +8,7 @@ use super::run::{run_with_input, shielded};
 use crate::repository::checkout::Checkout;
 use crate::repository::command::Git;
 use crate::repository::error::{Error, Result};
-use crate::repository::names::Name;
+use crate::repository::name::Name;
 use crate::repository::stored::list_index;
 use crate::repository::text::text;
 
