@@ -224,6 +224,8 @@ impl Story {
     pub fn transcript(&self) -> String {
         let home = self.home.to_string_lossy();
         let text = self.transcript.lock().unwrap().replace(&*home, "$HOME");
+        let no_such_file = std::io::Error::from_raw_os_error(2).to_string();
+        let text = text.replace(&no_such_file, "No such file or directory (os error 2)");
         without_folder_digests(&text.replace(&home.replace('\\', "/"), "$HOME"))
     }
 
