@@ -94,6 +94,7 @@ fn revert_removes_emptied_folders_and_names_the_ignored_files_that_stay() {
     assert!(story.run("test ! -e n && test -f lib/.env").succeeded);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_link_that_was_pointed_elsewhere_is_known() {
     let story = Story::default();

@@ -4,8 +4,7 @@ use story::Story;
 
 /// Whether any file of the ledger holds the secret that these stories use.
 fn ledger_holds_secret(story: &Story) -> bool {
-    let mut search = story.command("grep");
-    search.args(["-rq", "hunter2"]).arg(story.home.join(".claude")).status().unwrap().success()
+    story.run("grep -rq hunter2 ~/.claude").succeeded
 }
 
 story!(the_copies_of_a_file_go_when_git_begins_to_ignore_it, |story, a, b| {

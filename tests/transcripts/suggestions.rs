@@ -1,7 +1,7 @@
 //! Every command that a message suggests is run exactly as it is printed, and must do the job.
 //!
 //! The files have names that a shell or git would misread, and each refusal is also provoked from a
-//! subfolder and from another checkout.
+//! subfolder and from another checkout. Windows does not allow such names.
 #![cfg(unix)]
 
 use story::{Chat, INDEX, Outcome, Story};

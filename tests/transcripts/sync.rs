@@ -1,5 +1,4 @@
 //! `sync`. The remote is a bare repository in the story's home, and `~/other` is a colleague's clone.
-#![cfg(unix)]
 
 use story::{Chat, INDEX, Story};
 
@@ -148,34 +147,38 @@ story!(the_steps_for_a_conflict_work_as_printed, |story, a, b| {
     a.read();
 });
 
-story!(renames_deletions_modes_links_and_binary_files, |story, a, b| {
-    quietly(
-        story,
-        r"printf '\0old' > logo.png; printf '\0old' > icon.png; ln -s index.js link; echo file > place
+story!(
+    #[cfg(unix)]
+    renames_deletions_modes_links_and_binary_files,
+    |story, a, b| {
+        quietly(
+            story,
+            r"printf '\0old' > logo.png; printf '\0old' > icon.png; ln -s index.js link; echo file > place
           mkdir folder gone; echo in folder > folder/file; echo gone > gone/file; echo key > private; chmod 600 private
           seq 20 > numbers; git add -A; git commit -qm Kinds",
-    );
-    add_remote(story);
-    a.edit("numbers", "3\n", "three\n");
-    a.sh("git add numbers");
-    b.will("Proceed").edit("numbers", "9\n", "nine\n");
-    a.edit("index.js", "one", "ONE");
-    story.person("chmod +x logo.png");
-    colleague_pushes(
-        story,
-        r"git mv numbers src/moved; sed -i s/^10/ten/ src/moved; chmod +x index.js; printf '\0new' > logo.png; ln -sf src link; rm -r place folder gone; mkdir place; echo a > place/file; echo b > folder; echo new key > private; mkdir module; git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),module",
-    );
-    b.sh("collision-guard sync");
-    story.person("git status --short; git diff --summary; git diff-files --name-only; ls -F; readlink link; tail -c3 logo.png; echo; find private -perm 600");
-    story.person("echo $(git show :src/moved); echo $(cat src/moved); collision-guard who src/moved; collision-guard restore");
-    a.read();
-    a.sh("collision-guard commit -m Login");
-    b.sh("collision-guard commit -m Typos");
+        );
+        add_remote(story);
+        a.edit("numbers", "3\n", "three\n");
+        a.sh("git add numbers");
+        b.will("Proceed").edit("numbers", "9\n", "nine\n");
+        a.edit("index.js", "one", "ONE");
+        story.person("chmod +x logo.png");
+        colleague_pushes(
+            story,
+            r"git mv numbers src/moved; sed -i s/^10/ten/ src/moved; chmod +x index.js; printf '\0new' > logo.png; ln -sf src link; rm -r place folder gone; mkdir place; echo a > place/file; echo b > folder; echo new key > private; mkdir module; git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),module",
+        );
+        b.sh("collision-guard sync");
+        story.person("git status --short; git diff --summary; git diff-files --name-only; ls -F; readlink link; tail -c3 logo.png; echo; find private -perm 600");
+        story.person("echo $(git show :src/moved); echo $(cat src/moved); collision-guard who src/moved; collision-guard restore");
+        a.read();
+        a.sh("collision-guard commit -m Login");
+        b.sh("collision-guard commit -m Typos");
 
-    story.person(r"printf '\0mine' > icon.png; echo mine > place/mine");
-    colleague_pushes(story, r"printf '\0new' > icon.png; rm -r place; echo file > place");
-    refused_sync(story, &mut b);
-});
+        story.person(r"printf '\0mine' > icon.png; echo mine > place/mine");
+        colleague_pushes(story, r"printf '\0new' > icon.png; rm -r place; echo file > place");
+        refused_sync(story, &mut b);
+    }
+);
 
 story!(line_ends_and_filters_are_gits, |story, a, b| {
     quietly(
@@ -204,30 +207,34 @@ story!(a_change_that_git_was_told_to_overlook_is_not_overwritten, |story, a, b| 
     refused_sync(story, &mut a);
 });
 
-story!(a_write_or_a_commit_in_the_middle_of_it_is_kept, |story, a, b| {
-    add_remote(story);
-    a.edit("index.js", "one", "ONE");
-    colleague_pushes(story, "sed -i s/five/5/ index.js src/index.js src/util.js");
-    // This git lets somebody else in once, just before the first file is replaced or just after the last.
-    let real_git = quietly(story, "command -v git");
-    story.put(
+story!(
+    #[cfg(unix)]
+    a_write_or_a_commit_in_the_middle_of_it_is_kept,
+    |story, a, b| {
+        add_remote(story);
+        a.edit("index.js", "one", "ONE");
+        colleague_pushes(story, "sed -i s/five/5/ index.js src/index.js src/util.js");
+        // This git lets somebody else in once, just before the first file is replaced or just after the last.
+        let real_git = quietly(story, "command -v git");
+        story.put(
         "../bin/git",
         format!(
             "#!/bin/sh\ncase \"$*\" in *'ls-files --stage'*) if grep -qs \"$WHEN\" \"$IN\" && mkdir ~/\"$ONCE\" 2>/dev/null; then sh -c \"$RUN\" >/dev/null; fi;; esac\nexec {} \"$@\"\n",
             real_git.trim()
         ),
     );
-    quietly(story, "chmod +x ~/bin/git");
-    story.person("PATH=~/bin:$PATH ONCE=write WHEN=false IN=.git/collision-guard-sync.json RUN='echo late >> src/util.js' collision-guard sync");
-    story.show("src/util.js");
-    colleague_pushes(story, "sed -i s/two/2/ src/util.js");
-    story.person("PATH=~/bin:$PATH ONCE=open WHEN=2 IN=src/util.js RUN='echo later >&9' collision-guard sync 9>> src/util.js");
-    story.show("src/util.js");
-    colleague_pushes(story, "sed -i s/three/3/ index.js");
-    story.person("PATH=~/bin:$PATH ONCE=commit WHEN=3 IN=index.js RUN='git commit -m Late src/util.js' collision-guard sync");
-    story.person(&format!("{STATE}; {INDEX_JS}; collision-guard who index.js"));
-    a.read();
-});
+        quietly(story, "chmod +x ~/bin/git");
+        story.person("PATH=~/bin:$PATH ONCE=write WHEN=false IN=.git/collision-guard-sync.json RUN='echo late >> src/util.js' collision-guard sync");
+        story.show("src/util.js");
+        colleague_pushes(story, "sed -i s/two/2/ src/util.js");
+        story.person("PATH=~/bin:$PATH ONCE=open WHEN=2 IN=src/util.js RUN='echo later >&9' collision-guard sync 9>> src/util.js");
+        story.show("src/util.js");
+        colleague_pushes(story, "sed -i s/three/3/ index.js");
+        story.person("PATH=~/bin:$PATH ONCE=commit WHEN=3 IN=index.js RUN='git commit -m Late src/util.js' collision-guard sync");
+        story.person(&format!("{STATE}; {INDEX_JS}; collision-guard who index.js"));
+        a.read();
+    }
+);
 
 story!(where_the_ledger_cannot_be_written_the_chats_own_process_records_it, |story, a, b| {
     add_remote(story);

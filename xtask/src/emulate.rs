@@ -108,7 +108,9 @@ fn set_up_wine_prefix(sh: &Shell, prefix: &Path, scratch: &Path) -> Result<()> {
 }
 
 fn wine<'a>(sh: &'a Shell, prefix: &Path) -> Cmd<'a> {
-    cmd!(sh, "wine")
+    // Wine needs certain addresses for itself. If Linux lays memory out at random, it now and then
+    // finds one taken, and cannot start the process.
+    cmd!(sh, "setarch --addr-no-randomize wine")
         .env_remove("TMPDIR")
         .env("WINEPREFIX", prefix)
         .env("WINEDEBUG", "-all")
