@@ -23,36 +23,44 @@ story!(prettier_keeps_the_authors_of_lines, |story, a, b| {
     b.sh("collision-guard commit -m Typos && git show HEAD:app.js");
 });
 
-story!(black_keeps_the_authors_of_lines, |story, a, b| {
-    set_up(
-        story,
-        "app.py",
-        "# login\n\nport = 3000\n\n# typos\n",
-        &format!("{} -q", formatters::black()),
-    );
-    let login = "user = {'name':'ann', 'greeting':'good morning to you', 'farewell':'good night to you', 'age':3}\ndef login( name ): return 'hello'";
-    a.edit("app.py", "# login", login);
-    b.will("Share files").edit("app.py", "# typos", "fix('typos')");
-    b.sh("sh ../format && cat app.py");
-    a.read();
-    b.guard("who app.py");
-    a.sh("collision-guard commit -m Login && git show HEAD:app.py");
-});
+story!(
+    #[cfg(unix)]
+    black_keeps_the_authors_of_lines,
+    |story, a, b| {
+        set_up(
+            story,
+            "app.py",
+            "# login\n\nport = 3000\n\n# typos\n",
+            &format!("{} -q", formatters::black()),
+        );
+        let login = "user = {'name':'ann', 'greeting':'good morning to you', 'farewell':'good night to you', 'age':3}\ndef login( name ): return 'hello'";
+        a.edit("app.py", "# login", login);
+        b.will("Share files").edit("app.py", "# typos", "fix('typos')");
+        b.sh("sh ../format && cat app.py");
+        a.read();
+        b.guard("who app.py");
+        a.sh("collision-guard commit -m Login && git show HEAD:app.py");
+    }
+);
 
-story!(rustfmt_keeps_the_authors_of_lines, |story, a, b| {
-    set_up(
-        story,
-        "app.rs",
-        "// login\n\nconst PORT: u16 = 3000;\n\n// typos\n",
-        &formatters::rustfmt(),
-    );
-    a.edit("app.rs", "// login", "struct User{name:String,age:u8}\nfn login()->u8{return 1}");
-    b.will("Share files").edit("app.rs", "// typos", "fn fix(){typos();}");
-    b.sh("sh ../format && cat app.rs");
-    a.read();
-    b.guard("who app.rs");
-    b.sh("collision-guard commit -m Typos && git show HEAD:app.rs");
-});
+story!(
+    #[cfg(unix)]
+    rustfmt_keeps_the_authors_of_lines,
+    |story, a, b| {
+        set_up(
+            story,
+            "app.rs",
+            "// login\n\nconst PORT: u16 = 3000;\n\n// typos\n",
+            &formatters::rustfmt(),
+        );
+        a.edit("app.rs", "// login", "struct User{name:String,age:u8}\nfn login()->u8{return 1}");
+        b.will("Share files").edit("app.rs", "// typos", "fn fix(){typos();}");
+        b.sh("sh ../format && cat app.rs");
+        a.read();
+        b.guard("who app.rs");
+        b.sh("collision-guard commit -m Typos && git show HEAD:app.rs");
+    }
+);
 
 /// A chat adds `lines` to `file`, and another that has changed the file too runs `formatter`.
 /// Either can commit first, and gets its own work alone.

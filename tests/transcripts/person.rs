@@ -115,7 +115,7 @@ fn only_so_many_of_the_persons_files_are_saved_and_tracked_ones_first() {
     assert_eq!(std::fs::read_dir(story.ledger().join("copies")).unwrap().count(), 1000);
     a.sh("perl -e 'system q(git checkout -q .)'");
     a.guard("restore src/util.js");
-    assert_eq!(story.get("src/util.js"), "typed\n");
+    assert_eq!(story.get("src/util.js"), "typed\n", "{}", story.transcript());
 }
 
 story!(what_the_person_types_during_a_turn_is_saved_after_the_next_script, |story, a, b| {

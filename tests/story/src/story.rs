@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::env;
 use std::ffi::{OsStr, OsString};
 use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
@@ -170,7 +171,11 @@ impl Story {
         self.now.store(now, Ordering::Relaxed);
         // A process that reads the clock meanwhile must not find it half written.
         fs::write(self.home.join("clock.new"), now.to_string()).unwrap();
-        fs::rename(self.home.join("clock.new"), self.home.join("clock")).unwrap();
+        while let Err(cause) = fs::rename(self.home.join("clock.new"), self.home.join("clock")) {
+            // Wine refuses for as long as a process is reading the clock.
+            assert!(cfg!(windows) && cause.kind() == io::ErrorKind::PermissionDenied, "{cause}");
+            std::thread::yield_now();
+        }
     }
 
     /// The person runs `script` in a terminal. Returns what it prints.
@@ -224,7 +229,7 @@ impl Story {
     pub fn transcript(&self) -> String {
         let home = self.home.to_string_lossy();
         let text = self.transcript.lock().unwrap().replace(&*home, "$HOME");
-        let no_such_file = std::io::Error::from_raw_os_error(2).to_string();
+        let no_such_file = io::Error::from_raw_os_error(2).to_string();
         let text = text.replace(&no_such_file, "No such file or directory (os error 2)");
         without_folder_digests(&text.replace(&home.replace('\\', "/"), "$HOME"))
     }
