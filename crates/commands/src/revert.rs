@@ -49,7 +49,7 @@ pub fn run(context: &Context, paths: &[PathBuf]) -> Result<Shown> {
     let reverted = Reverted {
         files: viewpoint.all_shown(&files),
         presumed: viewpoint.all_shown(&presumed),
-        copies: copies.iter().map(|copy| copy.display().to_string()).collect(),
+        copies: copies.iter().map(|copy| FileKey::of(copy).with_forward_slashes()).collect(),
     };
     let text = reverted.text() + &left_out.explain(viewpoint) + &way_to_undo_presumed;
     Ok(Shown { text, failed: left_out.has_failure() })

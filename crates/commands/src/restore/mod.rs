@@ -151,7 +151,7 @@ fn restore_file(
             let mut copy = None;
             if let Some(version) = saved_version {
                 let path = files::save_plain_copy(ledger, &record.file, &version.bytes)?;
-                copy = Some(path.to_string_lossy().into_owned());
+                copy = Some(FileKey::of(&path).with_forward_slashes());
             }
             bail!(restore::explain_clash(&name, &lost_lines, copy.as_deref()));
         }
