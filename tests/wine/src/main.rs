@@ -20,7 +20,7 @@ use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, Shutdown, TcpListener};
 use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
-use std::{env, thread};
+use std::{env, fs, thread};
 
 /// What Linux's bash runs, with the bridge's port as `$1`.
 const LINUX_SIDE: &str = r#"
@@ -35,6 +35,8 @@ fn main() -> io::Result<ExitCode> {
     let this_exe = env::current_exe()?;
     let program = this_exe.file_stem().expect("a program has a name").to_string_lossy();
     let scratch = this_exe.ancestors().nth(2).expect("this lies in <scratch>/bin");
+
+    translate_common_dir()?;
 
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
     Command::new(r"Z:\bin\bash")
@@ -59,6 +61,17 @@ fn main() -> io::Result<ExitCode> {
     })?;
     let code: u8 = io::read_to_string(control)?.trim().parse().map_err(io::Error::other)?;
     Ok(ExitCode::from(code))
+}
+
+/// The guard's `sync` makes a git folder by hand, with a Windows path in its file `commondir`.
+fn translate_common_dir() -> io::Result<()> {
+    if let Some(git_dir) = env::var_os("GIT_DIR")
+        && let file = Path::new(&git_dir).join("commondir")
+        && let Ok(path) = fs::read_to_string(&file)
+    {
+        fs::write(file, to_linux_paths(&path))?;
+    }
+    Ok(())
 }
 
 /// A command that runs `program` with this process's folder, environment and arguments.

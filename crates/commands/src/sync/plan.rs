@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use checkout::{Checkout, TreeChange};
 use decision::commands::SyncError;
+use pathnorm::FileKey;
 use recorder::{Recorder, SyncNote};
 
 use super::in_index::IndexPlan;
@@ -39,7 +40,7 @@ fn check_that_changes_can_be_seen(git: &Checkout, changes: &[TreeChange]) -> Res
             bail!(SyncError::NameNotUtf8(path.clone()));
         }
         if unwatched.contains(path) {
-            bail!(SyncError::Unwatched(path.clone()));
+            bail!(SyncError::Unwatched(FileKey::of_entry(path).with_forward_slashes().into()));
         }
     }
     Ok(())
