@@ -168,7 +168,7 @@ fn removing_a_worktree_is_no_news_if_its_work_is_kept_or_is_the_chats_own() {
 #[test]
 fn a_chats_experiments_in_the_temporary_folder_are_no_news() {
     let story = &Story::default();
-    story.env("TMPDIR", story.home.join("tmp"));
+    story.env(if cfg!(windows) { "TMP" } else { "TMPDIR" }, story.home.join("tmp"));
     story.person("mkdir ../tmp");
     let mut a = story.chat("a", "Work alone");
     let set_up =

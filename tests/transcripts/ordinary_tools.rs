@@ -104,6 +104,7 @@ fn a_line_that_prettier_respells_keeps_its_author() {
     check_respelling("notes.md", "# _", &prettier, "* an *item*\n* a __bold__ one");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_line_that_black_respells_keeps_its_author() {
     let lines = "half = .5 + 0XFF + 5. + 1E5\n\
@@ -113,6 +114,7 @@ fn a_line_that_black_respells_keeps_its_author() {
     check_respelling("app.py", "# _", &format!("{} -q", formatters::black()), lines);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_line_that_rustfmt_respells_keeps_its_author() {
     let lines = "use std::{io, fs};\nuse core::{mem};\nconst N: u8 = ((1 + 2)) * 3;";

@@ -148,22 +148,27 @@ story!(
     }
 );
 
-story!(a_write_takes_no_line_that_was_there_when_it_began, |story, a, b| {
-    let mut b = b.with_background_work_held();
-    let mut by_a = a.start(Tool::edit("index.js", "one", "ONE"));
-    a.beat();
-    a.run_tool(&mut by_a);
-    story.person("sed -i s/five/FIVE/ index.js");
-    story.pass_milliseconds(1500);
-    let mut by_b = b.start(Tool::write("index.js", &story.get("index.js").replace("ten", "TEN")));
-    b.run_tool(&mut by_b);
-    story.tell("a's edit is recorded before b's background work has begun");
-    a.end(by_a);
-    b.report(by_b);
-    b.beat();
-    let expected = [("ONE", "a"), ("TEN", "b")].map(|(line, chat)| (line.into(), chat.into()));
-    assert_eq!(story.authors("index.js"), expected.into());
-});
+story!(
+    #[cfg(unix)]
+    a_write_takes_no_line_that_was_there_when_it_began,
+    |story, a, b| {
+        let mut b = b.with_background_work_held();
+        let mut by_a = a.start(Tool::edit("index.js", "one", "ONE"));
+        a.beat();
+        a.run_tool(&mut by_a);
+        story.person("sed -i s/five/FIVE/ index.js");
+        story.pass_milliseconds(1500);
+        let mut by_b =
+            b.start(Tool::write("index.js", &story.get("index.js").replace("ten", "TEN")));
+        b.run_tool(&mut by_b);
+        story.tell("a's edit is recorded before b's background work has begun");
+        a.end(by_a);
+        b.report(by_b);
+        b.beat();
+        let expected = [("ONE", "a"), ("TEN", "b")].map(|(line, chat)| (line.into(), chat.into()));
+        assert_eq!(story.authors("index.js"), expected.into());
+    }
+);
 
 story!(
     a_command_that_is_still_running_does_not_inherit_a_line_of_one_that_has_ended,
@@ -197,6 +202,7 @@ story!(an_edit_keeps_its_line_when_another_is_put_into_the_middle_of_its_text, |
 });
 
 story!(
+    #[cfg(unix)]
     what_the_person_typed_before_a_call_stays_theirs_though_a_peer_is_recorded_first,
     |story, a, b| {
         let mut a = a.with_background_work_held();
