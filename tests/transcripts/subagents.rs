@@ -157,3 +157,20 @@ fn a_loss_to_a_sibling_is_restored_beside_a_loss_to_a_peer() {
     let expected = INDEX.replace("one", "ONE").replace("ten", "TEN");
     assert_eq!(story.get("index.js"), expected, "{}", story.transcript());
 }
+
+#[test]
+fn lines_that_came_back_after_their_author_emptied_the_file_can_be_lost_again() {
+    let story = story::Story::default();
+    story.person("sed -i s/ten/typed/ index.js");
+    let mut a = story.chat("a", "Work in parallel");
+    act_as(&mut a, Some("x"), &["x", "y"]);
+    a.edit("index.js", "one", "ONE");
+    a.sh(": > index.js");
+    story.person("collision-guard restore index.js");
+    act_as(&mut a, Some("y"), &["x", "y"]);
+    let notes = a.sh("rm index.js").notes.concat();
+    assert!(notes.contains("written by another part of this chat"), "{}", story.transcript());
+    act_as(&mut a, Some("x"), &["x", "y"]);
+    a.sh("collision-guard restore index.js");
+    assert_eq!(story.get("index.js"), INDEX.replace("one", "ONE").replace("ten", "typed"));
+}
