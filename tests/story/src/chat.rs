@@ -315,9 +315,8 @@ impl Chat<'_> {
             gate.unlock().unwrap();
         }
         self.request(json!({ "beat": { "calls": self.open_calls } }));
-        // Wine cannot wait for a lock.
-        while self.gate.as_ref().is_some_and(|gate| gate.try_lock().is_err()) {
-            std::thread::yield_now();
+        if let Some(gate) = &self.gate {
+            gate.lock().unwrap();
         }
     }
 
