@@ -12,7 +12,7 @@ use pathnorm::FileKey;
 
 /// Which side is converted.
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum Direction {
+pub(crate) enum Direction {
     /// Neither. The blob holds the bytes on disk.
     Neither,
     /// Versions are converted as `git add` would. So a change of line ends alone is no change.
@@ -55,6 +55,10 @@ impl Conversion {
 
     fn survives_round_trip(&self, content: &[u8]) -> Result<bool> {
         Ok(self.checked_out(&self.added(content)?)? == content)
+    }
+
+    pub(crate) fn direction(&self) -> Direction {
+        self.direction
     }
 
     /// Whether the line form is what git stores. Otherwise it is what lies on disk.

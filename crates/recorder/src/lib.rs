@@ -45,6 +45,7 @@ mod git_history;
 mod hand_over;
 mod holders;
 mod hunks;
+mod kept_replays;
 mod line_sets;
 mod line_view;
 mod losses;

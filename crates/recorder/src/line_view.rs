@@ -31,7 +31,7 @@ impl Author {
 }
 
 /// A file whose lines are known. All content here is in line form: see [`Conversion`].
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct LineView {
     /// Who added and removed each line. [`LineView::author`] says whom its numbers stand for.
     pub history: History,
@@ -110,77 +110,108 @@ pub(crate) struct Replayed {
     pub converted_digests: BTreeMap<usize, String>,
 }
 
-/// `authors` holds the author of each entry of `journal`.
-pub(crate) fn replay(
-    journal: &Journal,
-    authors: &[Option<Author>],
-    conversion: &Conversion,
-) -> Result<Replayed> {
-    const NOBODY: Writer = Writer::Writes(lines::Author::NOBODY);
-    let mut view = LineView::default();
-    let mut versions_without_lines = BTreeSet::new();
-    let mut head_digest = None;
-    let mut converted_digests = BTreeMap::new();
-    let mut head_has_lines = false;
-    let mut latest_has_lines = false;
-    let mut previous_is_unknown = false;
-    let mut commit_is_fresh = false;
+/// A replay that has come to some entry of a journal, and can go on from there.
+#[derive(Clone, Default)]
+pub(crate) struct Replay {
+    /// How many entries it has been through.
+    entries: usize,
+    view: LineView,
+    versions_without_lines: BTreeSet<usize>,
+    head_digest: Option<String>,
+    converted_digests: BTreeMap<usize, String>,
+    head_has_lines: bool,
+    latest_has_lines: bool,
+    previous_is_unknown: bool,
+    commit_is_fresh: bool,
+}
 
-    replay_in_line_form(journal, 0..journal.len(), conversion, &mut |index, entry, content| {
-        let text = text_of(entry, content);
-        match entry {
-            Entry::Clean => {}
-            Entry::Committed(_) => {
-                head_digest = content.map(ledger::digest);
-                head_has_lines = text.is_some();
-                view.head = text.unwrap_or_default().to_vec();
-                view.history.mark_committed(&view.head);
-                commit_is_fresh = true;
-            }
-            Entry::Version(version) => {
-                if conversion.converts_versions()
-                    && let Some(content) = content
-                {
-                    converted_digests.insert(index, ledger::digest(content));
-                }
-                latest_has_lines = text.is_some();
-                if text.is_none() {
-                    versions_without_lines.insert(index);
-                }
-                // An unsaved version may hold every line, so it takes none away.
-                if text.is_none() && content.is_none() {
-                    previous_is_unknown = true;
-                    return Ok(());
-                }
-                let text = text.unwrap_or_default();
-                if let (Some(maker), Some(author)) = (&version.maker, &authors[index])
-                    && !previous_is_unknown
-                {
-                    // A script may be the first to change a file. It started from the committed one.
-                    if view.entry_of_step.is_empty() {
-                        view.push(index, &view.head.clone(), NOBODY);
+impl Replay {
+    /// Goes on to the end of `journal`. `authors` holds the author of each of its entries.
+    pub fn catch_up(
+        &mut self,
+        journal: &Journal,
+        authors: &[Option<Author>],
+        conversion: &Conversion,
+    ) -> Result<()> {
+        let rest = self.entries..journal.len();
+        replay_in_line_form(journal, rest, conversion, &mut |index, entry, content| {
+            match entry {
+                Entry::Clean => {}
+                Entry::Committed(_) => self.add_commit(entry, content),
+                Entry::Version(version) => {
+                    if conversion.converts_versions()
+                        && let Some(content) = content
+                    {
+                        self.converted_digests.insert(index, ledger::digest(content));
                     }
-                    let number = view.number_for(author);
-                    view.push_by_maker(index, text, maker, number);
-                } else {
-                    view.push(index, text, NOBODY);
-                }
-                previous_is_unknown = false;
-                // One command may change a file and commit it. The commit is then noted first.
-                if std::mem::take(&mut commit_is_fresh) {
-                    view.history.mark_committed(&view.head);
+                    let maker = version.maker.as_ref().zip(authors[index].as_ref());
+                    self.add_version(index, entry, content, maker);
                 }
             }
-        }
+            Ok(())
+        })?;
+        self.entries = journal.len();
         Ok(())
-    })?;
-
-    if !(head_has_lines && latest_has_lines) {
-        return Ok(Replayed { view: None, versions_without_lines, head_digest, converted_digests });
     }
-    view.history.mark_committed(&view.head);
-    view.now = view.history.content();
-    Ok(Replayed { view: Some(view), versions_without_lines, head_digest, converted_digests })
+
+    fn add_commit(&mut self, entry: &Entry, content: Option<&[u8]>) {
+        let text = text_of(entry, content);
+        self.head_digest = content.map(ledger::digest);
+        self.head_has_lines = text.is_some();
+        self.view.head = text.unwrap_or_default().to_vec();
+        self.view.history.mark_committed(&self.view.head);
+        self.commit_is_fresh = true;
+    }
+
+    fn add_version(
+        &mut self,
+        index: usize,
+        entry: &Entry,
+        content: Option<&[u8]>,
+        maker: Option<(&Maker, &Author)>,
+    ) {
+        const NOBODY: Writer = Writer::Writes(lines::Author::NOBODY);
+        let text = text_of(entry, content);
+        self.latest_has_lines = text.is_some();
+        if text.is_none() {
+            self.versions_without_lines.insert(index);
+        }
+        // An unsaved version may hold every line, so it takes none away.
+        if text.is_none() && content.is_none() {
+            self.previous_is_unknown = true;
+            return;
+        }
+        let (view, text) = (&mut self.view, text.unwrap_or_default());
+        if let Some((maker, author)) = maker
+            && !self.previous_is_unknown
+        {
+            // A script may be the first to change a file. It started from the committed one.
+            if view.entry_of_step.is_empty() {
+                view.push(index, &view.head.clone(), NOBODY);
+            }
+            let number = view.number_for(author);
+            view.push_by_maker(index, text, maker, number);
+        } else {
+            view.push(index, text, NOBODY);
+        }
+        self.previous_is_unknown = false;
+        // One command may change a file and commit it. The commit is then noted first.
+        if std::mem::take(&mut self.commit_is_fresh) {
+            view.history.mark_committed(&view.head);
+        }
+    }
+
+    pub fn finish(self) -> Replayed {
+        let Replay { mut view, versions_without_lines, head_digest, converted_digests, .. } = self;
+        let view = if self.head_has_lines && self.latest_has_lines {
+            view.history.mark_committed(&view.head);
+            view.now = view.history.content();
+            Some(view)
+        } else {
+            None
+        };
+        Replayed { view, versions_without_lines, head_digest, converted_digests }
+    }
 }
 
 /// The lines of an entry. An absent file has none, which is not the same as being binary.

@@ -10,7 +10,7 @@ use pathnorm::FileKey;
 
 use crate::batch::Batch;
 use crate::conversion::Conversion;
-use crate::line_view::{self, Author, LineView};
+use crate::line_view::{Author, LineView};
 use crate::{sole_author, whole_file};
 
 /// All that the guard knows about one file. Wherever an author is `None`, the work is the person's,
@@ -65,7 +65,7 @@ impl FileRecord {
         let replayed = if may_spare && sole_author::sole_author(&journal).is_some() {
             sole_author::without_lines(&journal)
         } else {
-            line_view::replay(&journal, &authors, &conversion)?
+            batch.recorder.store.replays.replay(&journal, &authors, &conversion)?
         };
         let former_name = whole_file::uncommitted_move(&journal, file, summary).cloned();
 

@@ -1,4 +1,4 @@
-//! What lasts as long as the process: the ledger, and what git has lately said.
+//! What lasts as long as the process: the ledger, what git has lately said, and some replays.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -10,10 +10,13 @@ use ledger::{Ledger, Settings, Stamp};
 use pathnorm::FileKey;
 use terms::Time;
 
+use crate::kept_replays::KeptReplays;
+
 /// The ledger, and the places that the guard leaves alone.
 pub struct Store {
     /// The ledger.
     pub ledger: Ledger,
+    pub(crate) replays: KeptReplays,
     unguarded_folders: Vec<FileKey>,
     cache: Mutex<GitCache>,
 }
@@ -43,7 +46,12 @@ pub(crate) struct NotIgnored {
 impl Store {
     /// `unguarded_folders` are those in which chats write side by side on purpose.
     pub fn new(ledger: Ledger, unguarded_folders: Vec<FileKey>) -> Store {
-        Store { ledger, unguarded_folders, cache: Mutex::default() }
+        Store {
+            ledger,
+            replays: KeptReplays::default(),
+            unguarded_folders,
+            cache: Mutex::default(),
+        }
     }
 
     /// Whether the guard leaves `file` alone.
