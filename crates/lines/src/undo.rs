@@ -72,17 +72,16 @@ fn was_work(weave: &Weave, id: RowId, removal: Removal) -> bool {
         return false;
     };
     match removal.kind {
-        RemovalKind::Deleted => remover == row.author,
+        // Emptying or deleting the whole file says nothing about any one line.
+        RemovalKind::Deleted => remover == row.author && !weave[removal.step].emptied_file,
         RemovalKind::Replaced => true,
         RemovalKind::Rewritten => false,
     }
 }
 
 /// Whether the row's own author had removed it, and it came back only because of somebody else.
-/// Emptying or deleting the whole file says nothing about any one line.
 pub(crate) fn was_given_up(weave: &Weave, author: Author, undone: UndoneRemoval) -> bool {
     weave.writer(undone.removal.step) == Writer::Writes(author)
-        && !weave[undone.removal.step].emptied_file
         && weave.writer(undone.undone_in).actor() != author
 }
 
