@@ -73,6 +73,7 @@ fn a_script_does_not_wait_for_its_recording() {
 
     let as_in_codex = |event| run(&story, &["codex-hook"], "b", event, call("Bash", "./build"));
     assert_eq!(as_in_codex("PreToolUse"), "");
+    story.wait_for_the_file_clock();
     story.put("built.js", "built\n");
     assert_eq!(as_in_codex("PostToolUse"), "");
 

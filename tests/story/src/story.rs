@@ -138,7 +138,7 @@ impl Story {
 
     /// Files are dated by a clock that lags by some milliseconds. A test is faster than any real
     /// program, so its write could be dated before the call in which it is meant to happen.
-    fn wait_for_the_file_clock(&self) {
+    pub fn wait_for_the_file_clock(&self) {
         let next_millisecond = SystemTime::now() + Duration::from_millis(1);
         let date_of_a_new_file = || tempfile::tempfile_in(&self.home)?.metadata()?.modified();
         while date_of_a_new_file().unwrap() < next_millisecond {
