@@ -273,3 +273,31 @@ story!(a_moved_file_that_is_deleted_and_restored_still_counts_as_moved, |story, 
         story.transcript()
     );
 });
+
+case!(a_closed_chats_file_that_was_overwritten_whole_comes_back, |story, a, b| {
+    a.write("notes.md", "the first plan\nin two lines\n");
+    a.exit();
+    mentions(&b.write("notes.md", "something else\n").logs[0], "/guard restore notes.md");
+    b.guard("restore notes.md");
+    holds(story, "notes.md", "the first plan\nin two lines\n");
+});
+
+#[test]
+fn a_second_restore_does_not_empty_the_file_again() {
+    for is_by_subagent in [true, false] {
+        let story = &story::Story::default();
+        let (mut a, mut b) = (story.chat("a", "Login"), story.chat("b", "Typos"));
+        a.sender["running"] = serde_json::json!(["x", "y"]);
+        a.agent = Some("x");
+        a.edit("index.js", "one", "ONE");
+        a.agent = Some("y");
+        (if is_by_subagent { &mut a } else { &mut b }).sh(": > index.js");
+        for agent in [Some("x"), Some("y"), None] {
+            a.agent = agent;
+            for chat in [&mut a, &mut b] {
+                chat.sh("collision-guard restore index.js");
+                holds(story, "index.js", &INDEX.replace("one", "ONE"));
+            }
+        }
+    }
+}

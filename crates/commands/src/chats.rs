@@ -46,13 +46,7 @@ pub(crate) fn required_chat(context: &Context) -> Result<ChatId> {
 
 /// The chat or subagent that made `commit`, if one is known to have.
 pub(crate) fn maker_of_commit(context: &Context, commit: &str) -> Result<Option<Actor>> {
-    let maker = context.recorder.ledger().read(|state| {
-        state.all_chats().find_map(|known| {
-            let made = known.made.iter().find(|made| made.oid == commit)?;
-            Some(Actor { chat: known.chat.id.clone(), agent: made.agent.clone() })
-        })
-    })?;
-    Ok(maker)
+    Ok(context.recorder.ledger().read(|state| state.maker_of(commit))?)
 }
 
 /// Who `author` is to the command's caller. `None` if the caller may commit its work as its own.

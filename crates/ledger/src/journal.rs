@@ -23,7 +23,7 @@ use terms::Time;
 
 use crate::disk::{self, digest};
 use crate::error::{Error, Result};
-use crate::version::{Entry, Version};
+use crate::version::{Entry, Kind, Version};
 
 /// The size past which a journal must give up old versions.
 pub const MAX_JOURNAL_BYTES: u64 = 64 << 20;
@@ -196,6 +196,13 @@ impl Journal {
         let mut cursor = Cursor::new(self);
         let is_sound = cursor.advance_to(number)?.is_some();
         Ok(if is_sound { Some(cursor.content) } else { None })
+    }
+
+    /// Whether the entry at `index` is a version in which the file is absent or empty.
+    pub fn holds_nothing(&self, index: usize) -> bool {
+        self.entry(index).version().is_some_and(|version| {
+            version.kind == Kind::Absent || self.digest(index) == Some(&digest(b""))
+        })
     }
 
     /// Shows `visit` each entry in `range` with its content. This is far cheaper than calling

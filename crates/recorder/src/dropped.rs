@@ -13,7 +13,7 @@ use decision::audience::{self, FormerStash, InDoersChat};
 use decision::privacy::{self, InGit};
 use decision::removal::{Remains, Removal};
 use decision::text::short_id;
-use ledger::{Basis, Call, Event, Notice, Scope, State};
+use ledger::{Basis, Call, Event, Notice, Scope};
 use pathnorm::FileKey;
 use terms::Actor;
 
@@ -77,7 +77,7 @@ impl Aftermath<'_> {
         let Some(oldest) = commits.last() else { return Ok(()) };
         let mut committers: BTreeMap<FileKey, BTreeSet<Option<Actor>>> = BTreeMap::new();
         for commit in commits.iter().take(MOST_COMMITS_EXAMINED) {
-            let maker = self.recorder.ledger().read(|state| maker_of(state, commit))?;
+            let maker = self.recorder.ledger().read(|state| state.maker_of(commit))?;
             for file in files_of(&self.git, commit)? {
                 committers.entry(file).or_default().insert(maker.clone());
             }
@@ -99,7 +99,7 @@ impl Aftermath<'_> {
 
     fn report_stash(&self, stash: &Oid) -> Result<()> {
         let maker = self.recorder.ledger().read(|state| {
-            self.recorder.relation(state, &self.call.actor, maker_of(state, stash).as_ref())
+            self.recorder.relation(state, &self.call.actor, state.maker_of(stash).as_ref())
         })?;
         let facts = FormerStash { maker, may_be_popped: self.scope.brings_lines };
         let event = match audience::of_former_stash(facts) {
@@ -277,12 +277,4 @@ impl Aftermath<'_> {
     fn tell(&self, owner: Option<&Actor>, file: &FileKey, event: Event) -> Result<()> {
         Ok(self.recorder.ledger().append([notice_to_doer(&self.call.actor, owner, file, event)])?)
     }
-}
-
-/// Who made the commit or stash entry `oid`. `None` if no chat is known to have.
-fn maker_of(state: &State, oid: &str) -> Option<Actor> {
-    state.all_chats().find_map(|chat| {
-        let made = chat.made.iter().find(|made| made.oid == oid)?;
-        Some(Actor { chat: chat.chat.id.clone(), agent: made.agent.clone() })
-    })
 }

@@ -346,8 +346,7 @@ impl Addition<'_> {
     /// that version is no state that the call meant to leave, and the next one takes its place.
     fn drop_half_written_version(&mut self, next_maker: Option<&Maker>) {
         let Some((index, latest)) = self.journal.latest_version() else { return };
-        let is_empty =
-            latest.kind == Kind::Absent || self.journal.digest(index) == Some(&ledger::digest(b""));
+        let is_empty = self.journal.holds_nothing(index);
         let is_same_call =
             latest.maker.as_ref().zip(next_maker).is_some_and(|(one, next)| one.call == next.call);
         if is_empty && is_same_call && latest.moved_to.is_none() && index + 1 == self.journal.len()

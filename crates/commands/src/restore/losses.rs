@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use ledger::{Entry, Kind};
+use ledger::Entry;
 use recorder::{Author, FileRecord, Loser, Loss};
 use terms::{Actor, ChatId};
 
@@ -54,13 +54,15 @@ pub fn find(record: &FileRecord) -> Result<Vec<OwnedLoss>> {
     Ok(losses)
 }
 
-/// Where somebody had deleted the file and it has come back, counts only what they lost after that.
+/// Where somebody had deleted or emptied the file and it has come back, counts only what they lost
+/// after that.
 fn without_undone_deletions(record: &FileRecord, losses: Vec<OwnedLoss>) -> Result<Vec<OwnedLoss>> {
     let mut remaining = Vec::new();
     for owned in losses {
         let undid_own_deletion = |taker: &&usize| {
-            record.journal.version_before(**taker).is_some_and(|(before, version)| {
-                version.kind == Kind::Absent && owned.loser.owns(record.author_of_work(before))
+            record.journal.version_before(**taker).is_some_and(|(before, _)| {
+                record.journal.holds_nothing(before)
+                    && owned.loser.owns(record.author_of_work(before))
             })
         };
         match owned.loss.taken_by.iter().rfind(undid_own_deletion) {

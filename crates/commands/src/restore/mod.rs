@@ -38,7 +38,10 @@ pub fn list(context: &Context) -> Result<String> {
                 argument: viewpoint.argument(&record.file),
                 who: recorder.ledger().read(|state| Some(viewpoint.who(state, loss.chat()?)))?,
                 lines: loss.loss.lines,
-                clash: matches!(remedy::find(&record, &all, &[loss])?, Remedy::Clash { .. }),
+                clash: matches!(
+                    remedy::find(recorder, &record, &all, &[loss])?,
+                    Remedy::Clash { .. }
+                ),
             });
         }
         Ok(())
@@ -143,19 +146,20 @@ fn restore_file(
     let ledger = context.recorder.ledger();
     let name = context.viewpoint.shown(&record.file);
 
-    let (version, lines, leaves_earlier_loss) = match remedy::find(record, losses, wanted)? {
-        Remedy::Write { version, lines, leaves_earlier_loss } => {
-            (version, lines, leaves_earlier_loss)
-        }
-        Remedy::Clash { lost_lines, saved_version } => {
-            let mut copy = None;
-            if let Some(version) = saved_version {
-                let path = files::save_plain_copy(ledger, &record.file, &version.bytes)?;
-                copy = Some(FileKey::of(&path).with_forward_slashes());
+    let (version, lines, leaves_earlier_loss) =
+        match remedy::find(&context.recorder, record, losses, wanted)? {
+            Remedy::Write { version, lines, leaves_earlier_loss } => {
+                (version, lines, leaves_earlier_loss)
             }
-            bail!(restore::explain_clash(&name, &lost_lines, copy.as_deref()));
-        }
-    };
+            Remedy::Clash { lost_lines, saved_version } => {
+                let mut copy = None;
+                if let Some(version) = saved_version {
+                    let path = files::save_plain_copy(ledger, &record.file, &version.bytes)?;
+                    copy = Some(FileKey::of(&path).with_forward_slashes());
+                }
+                bail!(restore::explain_clash(&name, &lost_lines, copy.as_deref()));
+            }
+        };
 
     if let Some(reason) = replacement::obstacle_to_copying(&record.file) {
         bail!(reason.explain(&word(&name)));

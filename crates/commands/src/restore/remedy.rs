@@ -5,7 +5,7 @@ use decision::commands::{self, Aftermath, Way};
 use decision::removal::WordsKept;
 use ledger::Kind;
 use lines::Writer;
-use recorder::{FileRecord, LineView};
+use recorder::{FileRecord, LineView, Recorder};
 
 use super::losses::{OwnedLoss, meant_it};
 use crate::checks;
@@ -27,17 +27,25 @@ pub enum Remedy {
 }
 
 /// The remedy for the `wanted` ones among `all` losses in the file.
-pub fn find(record: &FileRecord, all: &[OwnedLoss], wanted: &[&OwnedLoss]) -> Result<Remedy> {
+pub fn find(
+    recorder: &Recorder,
+    record: &FileRecord,
+    all: &[OwnedLoss],
+    wanted: &[&OwnedLoss],
+) -> Result<Remedy> {
     let Some(taker) = start_of_latest_loss(record, wanted) else { return clash(record, wanted) };
     let Some((before, _)) = record.journal.version_before(taker) else {
         return clash(record, wanted);
     };
 
     let has_lines = wanted.iter().all(|owned| owned.loss.lines > 0);
+    let has_open_owner = recorder.ledger().read(|state| {
+        wanted.iter().flat_map(|owned| owned.chat()).any(|chat| state.is_open(chat, recorder.now))
+    })?;
     let aftermath = Aftermath {
         has_lines,
         was_pure_discard: was_pure_discard(record, before, taker)?,
-        overwrote_the_persons_file: wanted.iter().all(|owned| owned.chat().is_none())
+        overwrote_work_left_behind: !has_open_owner
             && record.words_kept_by(taker)?.is_some_and(WordsKept::are_few),
         has_changed_since: has_changed_since(record, taker),
         is_behind_head: versions::is_behind_head(record, before)?,

@@ -6,13 +6,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use checkout::{Checkout, Layer, Reached};
 use decision::commands::{self, ASIDE_SUFFIX, BlockingFile, CommitConflict, InTheWay};
+use decision::text::short_id;
 use pathnorm::FileKey;
 use shell::Dialect;
 
 use crate::context::Context;
 use crate::{chats, paths};
-
-const SHORT_ID_LENGTH: usize = 7;
 
 /// The branch and `other` conflict in `paths`. That showed when `commit` was replayed, if it was.
 pub fn explain_commits(
@@ -41,7 +40,7 @@ pub fn explain_commits(
     };
     let conflict = CommitConflict {
         files: paths.iter().map(|path| viewpoint.shown(&FileKey::of_entry(path))).collect(),
-        commit: commit.map(|id| id.chars().take(SHORT_ID_LENGTH).collect()),
+        commit: commit.map(short_id),
         owner,
         other: viewpoint.quoted(other),
         spare_branch,

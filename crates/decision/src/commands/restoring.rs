@@ -23,8 +23,9 @@ pub struct Aftermath {
     pub has_lines: bool,
     /// The version that took the work made no change of its own to any line.
     pub was_pure_discard: bool,
-    /// Only the person lost work, and next to nothing of the file is left to merge it into.
-    pub overwrote_the_persons_file: bool,
+    /// Only the person and closed chats lost work, and next to nothing of the file is left to merge
+    /// it into.
+    pub overwrote_work_left_behind: bool,
     /// Somebody has worked on the file since.
     pub has_changed_since: bool,
     /// Git has committed something for the file that the version before the loss lacks.
@@ -48,7 +49,7 @@ pub fn way_to_restore(aftermath: Aftermath) -> Way {
     if !aftermath.has_lines {
         return if is_undisturbed { Way::ExactVersion } else { Way::NameCopy };
     }
-    let may_be_undone = aftermath.was_pure_discard || aftermath.overwrote_the_persons_file;
+    let may_be_undone = aftermath.was_pure_discard || aftermath.overwrote_work_left_behind;
     if is_undisturbed && may_be_undone { Way::ExactVersion } else { Way::MergeLines }
 }
 
@@ -75,7 +76,7 @@ mod tests {
         let text = Aftermath {
             has_lines: true,
             was_pure_discard: true,
-            overwrote_the_persons_file: false,
+            overwrote_work_left_behind: false,
             has_changed_since: false,
             is_behind_head: false,
         };
@@ -83,7 +84,7 @@ mod tests {
         let table = [
             (text, Way::ExactVersion),
             (
-                Aftermath { was_pure_discard: false, overwrote_the_persons_file: true, ..text },
+                Aftermath { was_pure_discard: false, overwrote_work_left_behind: true, ..text },
                 Way::ExactVersion,
             ),
             (Aftermath { was_pure_discard: false, ..text }, Way::MergeLines),

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use pathnorm::FileKey;
 use serde::{Deserialize, Serialize};
-use terms::{AgentId, CallId, ChatId, Time};
+use terms::{Actor, AgentId, CallId, ChatId, Time};
 
 use crate::pages::PageFile;
 use crate::record::*;
@@ -165,6 +165,14 @@ impl State {
     /// Every chat, closed ones too, in no order.
     pub fn all_chats(&self) -> impl Iterator<Item = &ChatState> {
         self.not_ended.values().chain(self.ended.values()).map(Box::as_ref)
+    }
+
+    /// Who made the commit or stash entry `oid`. `None` if no chat is known to have.
+    pub fn maker_of(&self, oid: &str) -> Option<Actor> {
+        self.all_chats().find_map(|known| {
+            let made = known.made.iter().find(|made| made.oid == oid)?;
+            Some(Actor { chat: known.chat.id.clone(), agent: made.agent.clone() })
+        })
     }
 
     /// The chats that are not known to have ended. Some may have been killed: see [`Chat::is_open`].
