@@ -301,3 +301,13 @@ fn a_second_restore_does_not_empty_the_file_again() {
         }
     }
 }
+
+case!(restoring_a_deleted_file_is_no_loss_for_whoever_deleted_it, |story, a, b| {
+    a.edit("index.js", "one", "ONE");
+    for deletion in ["rm index.js", ": > index.js"] {
+        b.will("Proceed").sh(deletion);
+        a.read();
+        let notes = [a.sh("collision-guard restore index.js").notes, b.read().notes];
+        assert!(notes.concat().is_empty(), "{}", story.transcript());
+    }
+});

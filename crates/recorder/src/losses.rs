@@ -82,6 +82,16 @@ impl FileRecord {
         Ok(None)
     }
 
+    /// The last version among those that caused `loss` which brought the file back, after `loser` had
+    /// deleted or emptied it.
+    pub fn undoing_of_deletion(&self, loser: &Loser, loss: &Loss) -> Option<usize> {
+        loss.taken_by.iter().copied().rfind(|taker| {
+            self.journal.version_before(*taker).is_some_and(|(before, _)| {
+                self.journal.holds_nothing(before) && loser.owns(self.author_of_work(before))
+            })
+        })
+    }
+
     /// How the version at `index` took away whatever it took.
     pub fn removal_by(&self, index: usize) -> Result<Removal> {
         let version = self.version(index);

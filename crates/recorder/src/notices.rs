@@ -58,7 +58,14 @@ pub(crate) fn report_losses(recorder: &Recorder, record: &FileRecord, since: usi
         });
     }
     for loser in losers {
-        if let Some(loss) = record.loss_of(&loser, since)? {
+        let mut loss = record.loss_of(&loser, since)?;
+        // A file that is back with somebody's work in it has been restored, and stays.
+        if let Some(comeback) = loss.as_ref().and_then(|it| record.undoing_of_deletion(&loser, it))
+            && !record.is_as_committed(comeback)
+        {
+            loss = record.loss_of(&loser, comeback + 1)?;
+        }
+        if let Some(loss) = loss {
             report_loss(recorder, record, loser.actor(), &loss)?;
         }
     }

@@ -59,13 +59,7 @@ pub fn find(record: &FileRecord) -> Result<Vec<OwnedLoss>> {
 fn without_undone_deletions(record: &FileRecord, losses: Vec<OwnedLoss>) -> Result<Vec<OwnedLoss>> {
     let mut remaining = Vec::new();
     for owned in losses {
-        let undid_own_deletion = |taker: &&usize| {
-            record.journal.version_before(**taker).is_some_and(|(before, _)| {
-                record.journal.holds_nothing(before)
-                    && owned.loser.owns(record.author_of_work(before))
-            })
-        };
-        match owned.loss.taken_by.iter().rfind(undid_own_deletion) {
+        match record.undoing_of_deletion(&owned.loser, &owned.loss) {
             Some(comeback) => remaining.extend(
                 record
                     .loss_of(&owned.loser, comeback + 1)?
