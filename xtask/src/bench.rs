@@ -35,6 +35,9 @@ pub struct Args {
     /// How many times each call is timed
     #[arg(long, default_value_t = 200, value_parser = clap::value_parser!(u16).range(1..))]
     calls: u16,
+    /// Build as for a release on this target, which must be this machine's
+    #[arg(long, value_name = "TRIPLE", value_parser = Platform::parse)]
+    target: Option<Platform>,
     /// Build without optimising, to try the bench itself
     #[arg(long)]
     debug: bool,
@@ -67,8 +70,9 @@ enum Row {
 /// Prints each line of the table as soon as it is measured.
 pub fn run(sh: &Shell, args: &Args) -> Result<()> {
     let out = tempfile::tempdir()?;
+    let targets = args.target.into_iter().collect();
     let dist_args =
-        dist::Args { debug: args.debug, out: Some(out.path().into()), ..Default::default() };
+        dist::Args { targets, all: false, debug: args.debug, out: Some(out.path().into()) };
     let plugin = dist::run(sh, &dist_args)?.join(NAME);
     let binary = Platform::host()?.binary_in(&plugin);
     let setup = Setup { plugin, binary, calls: args.calls.into() };

@@ -6,6 +6,7 @@ use anyhow::Result;
 use rig::{PINNED, World};
 
 use super::direct_chat::DirectChat;
+use super::memory::print_memory;
 use super::setup::Setup;
 use super::table::print_times;
 use super::times::Times;
@@ -77,7 +78,8 @@ fn time_write_over_new_file(setup: &Setup) -> Result<()> {
     let times = Times::collect(setup.slow_calls(), |_| {
         Ok(you.write(FILE, "yours();\n")?.expect_field("ask")?.milliseconds)
     })?;
-    print_times("The question: a Write over a new 5 MiB file", &times)
+    print_times("The question: a Write over a new 5 MiB file", &times)?;
+    print_memory("The child that asked", &you)
 }
 
 /// The peer has edited the middle of a committed file. One Edit is elsewhere, and one is there.
@@ -101,5 +103,5 @@ fn time_edits(setup: &Setup, shape: &Shape) -> Result<()> {
         })?;
         print_times(&format!("The question: an Edit {place}, 5 MiB, {}", shape.name), &times)?;
     }
-    Ok(())
+    print_memory("The child that asked", &you)
 }
