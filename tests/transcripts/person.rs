@@ -172,3 +172,57 @@ fn a_stash_entry_of_the_persons_is_told_when_it_is_dropped_and_not_when_it_is_po
     story.person(&format!("{} && git stash pop -q", told.split('`').nth(1).unwrap()));
     assert!(story.get("index.js").contains("first"), "{}", story.transcript());
 }
+
+story!(what_the_person_typed_during_a_test_run_is_told_when_the_chat_discards_it, |story, a, b| {
+    a.sh_while("perl -e 1", || {
+        story.pass(1);
+        story.person("echo mine >> index.js; echo mine > notes.md");
+    });
+    assert_eq!(a.sh("git checkout -q . && git clean -qfd").logs.len(), 1, "{}", story.transcript());
+    a.guard("restore --all");
+    assert_eq!(
+        [story.get("index.js"), story.get("notes.md")],
+        [format!("{INDEX}mine\n"), "mine\n".into()]
+    );
+    a.guard("restore");
+
+    story.tell("what a script writes at once is the chat's to discard");
+    a.sh("perl -e 'system q(echo made >> src/u*.js)'");
+    assert!(a.sh("git checkout -q src").logs.is_empty());
+});
+
+story!(the_persons_line_is_told_when_the_chat_edits_it_and_then_discards_it, |story, a, b| {
+    story.person("echo 'work(oldName)' | tee -a index.js src/util.js > new.js");
+    a.sh("sed -i s/oldName/newName/ index.js new.js");
+    for (command, file) in [("git checkout -q index.js", "index.js"), ("rm new.js", "new.js")] {
+        assert_eq!(a.sh(command).logs.len(), 1, "{}", story.transcript());
+        a.guard(&format!("restore {file}"));
+        assert!(story.get(file).ends_with("work(newName)\n"));
+    }
+
+    story.tell("a line that the chat only took out was gone before");
+    a.edit("src/util.js", "work(oldName)\n", "");
+    a.edit("src/util.js", "one", "ONE");
+    assert!(a.sh("git checkout -q src").logs.is_empty());
+});
+
+story!(what_a_chat_discards_of_its_own_comes_back_when_the_file_is_named, |story, a, b| {
+    a.edit("index.js", "one", "ONE");
+    a.write("new.js", "new\n");
+    assert!(a.sh("git reset -q --hard; rm new.js").logs.is_empty());
+    a.guard("restore --all");
+    a.sh("collision-guard restore index.js new.js");
+    assert_eq!(
+        [story.get("index.js"), story.get("new.js")],
+        [INDEX.replace("one", "ONE"), "new\n".into()]
+    );
+    assert!(a.sh("collision-guard restore index.js").failed);
+});
+
+#[test]
+fn moving_the_persons_draft_over_a_file_loses_nothing() {
+    let story = story::Story::default();
+    story.person("echo draft > draft.js");
+    let outcome = story.chat("a", "Use the draft").sh("mv draft.js index.js");
+    assert!(outcome.logs.is_empty(), "{}", story.transcript());
+}

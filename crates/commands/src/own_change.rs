@@ -37,5 +37,5 @@ pub fn is_own_command(maker: &Maker) -> bool {
 pub fn maker(context: &Context, basis: Basis) -> Option<Maker> {
     let actor = context.actor?.clone();
     let call = CallId::new(&actor.chat, &format!("{CALL_PREFIX}{}", clock::disk_now().0));
-    Some(Maker { actor, call, basis, replaced_whole: false })
+    Some(Maker { actor, call, basis, replaced_whole: false, is_late: false })
 }

@@ -53,6 +53,13 @@ pub enum Timing {
     AfterItsEnd,
 }
 
+impl Timing {
+    /// Whether the file changed too soon for the person to have done it.
+    pub fn is_prompt(self) -> bool {
+        matches!(self, Timing::During(delay) if delay <= PROMPTLY)
+    }
+}
+
 /// A call that had begun when the file changed, and whose effects are not yet recorded.
 #[derive(Debug, Clone)]
 pub struct Candidate {
@@ -127,8 +134,10 @@ fn certainty(candidate: &Candidate, file_is_gone: bool) -> Certainty {
         // A file that is gone holds nothing that the person typed.
         Evidence::Writes if file_is_gone => Certainty::Known,
         Evidence::Writes | Evidence::Names => {
-            let was_prompt = matches!(candidate.timing, Timing::During(delay) if delay <= PROMPTLY);
-            if was_prompt && candidate.start_is_known && !candidate.also_brings_lines {
+            if candidate.timing.is_prompt()
+                && candidate.start_is_known
+                && !candidate.also_brings_lines
+            {
                 Certainty::Known
             } else {
                 Certainty::Presumed

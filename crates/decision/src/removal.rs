@@ -101,6 +101,23 @@ pub fn is_loss_for_the_person(taking: TakingFromPerson) -> bool {
         && !taking.replaced_a_committed_version
 }
 
+/// The facts about a chat's throwing away lines that count as its own.
+#[derive(Debug, Clone, Copy)]
+pub struct OwnLinesThrownAway {
+    /// It did that with git, and not with `rm`.
+    pub is_by_git: bool,
+    /// Some appeared well into one of its scripts, so the person may have typed them.
+    pub may_have_been_typed: bool,
+    /// Some are its edits of lines that the person had not committed.
+    pub were_made_of_the_persons: bool,
+}
+
+/// Whether the person may have lost work with those lines. A chat that deletes what its script has
+/// made is only tidying up.
+pub fn may_hold_the_persons_work(lines: OwnLinesThrownAway) -> bool {
+    lines.were_made_of_the_persons || (lines.is_by_git && lines.may_have_been_typed)
+}
+
 /// What stands in a file after a change that took somebody's lines.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct TextInPlace {
@@ -165,6 +182,22 @@ mod tests {
         for (means, is_deletion, is_as_committed, expected) in table {
             let change = Change { means, is_deletion, is_as_committed };
             assert_eq!(of(change), expected, "{change:?}");
+        }
+    }
+
+    #[test]
+    fn a_chats_own_lines_may_hold_the_persons_work() {
+        // By git, may have been typed, made of the person's, and the result.
+        let table = [
+            (true, false, false, false),
+            (true, true, false, true),
+            (false, true, false, false),
+            (false, false, true, true),
+        ];
+        for (is_by_git, may_have_been_typed, were_made_of_the_persons, expected) in table {
+            let lines =
+                OwnLinesThrownAway { is_by_git, may_have_been_typed, were_made_of_the_persons };
+            assert_eq!(may_hold_the_persons_work(lines), expected, "{lines:?}");
         }
     }
 

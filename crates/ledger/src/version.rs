@@ -99,6 +99,9 @@ pub struct Maker {
     /// The call did not build on what the file held. It put something else in its place.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub replaced_whole: bool,
+    /// The file changed so long after the call began that the person may have saved it.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub is_late: bool,
 }
 
 /// Why the guard takes a version for a call's.

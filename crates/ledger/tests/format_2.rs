@@ -79,6 +79,7 @@ fn journal_entries() -> Vec<(Entry, Option<Vec<u8>>)> {
             call: "a:1".into(),
             basis,
             replaced_whole: basis == Basis::Stated,
+            is_late: false,
         }),
         ..Version::default()
     };

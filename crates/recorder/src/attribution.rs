@@ -86,7 +86,9 @@ pub(crate) fn suspects(state: &State, change: &Change) -> Suspects {
             Certainty::Presumed => Basis::Presumed,
             Certainty::OnlyRearranged => Basis::Rearranged,
         };
-        Maker { actor: attribution.actor, ..maker_for(call, file, basis) }
+        let is_late =
+            basis == Basis::Presumed && !candidates[attribution.candidate].timing.is_prompt();
+        Maker { actor: attribution.actor, is_late, ..maker_for(call, file, basis) }
     });
     let has_writer = candidates.iter().any(|candidate| candidate.evidence == Evidence::Writes);
     Suspects { maker, has_writer, edits_under_way }
@@ -106,7 +108,13 @@ pub(crate) fn maker_for(call: &Call, file: &FileKey, basis: Basis) -> Maker {
         Touch::Delete => basis == Basis::Named && file.path().exists(),
         _ => false,
     });
-    Maker { actor: call.actor.clone(), call: call.id.clone(), basis, replaced_whole }
+    Maker {
+        actor: call.actor.clone(),
+        call: call.id.clone(),
+        basis,
+        replaced_whole,
+        is_late: false,
+    }
 }
 
 fn evidence_for(call: &Call, file: &FileKey) -> Option<Evidence> {

@@ -1,11 +1,14 @@
-//! Recognises a backup, such as the `app.js.bak` that `sed -i.bak` leaves.
+//! Recognises a file whose going loses nothing, since another file has the same content.
 //!
-//! A backup holds the person's lines if its original did. Deleting it still loses nothing.
+//! That is so for a backup, such as the `app.js.bak` that `sed -i.bak` leaves, and for a draft that
+//! is moved over the file that it is a draft of.
 
 use anyhow::Result;
 use decision::audience::may_be_backup_of;
+use ledger::Touch;
 use pathnorm::FileKey;
 
+use crate::files::{MAX_SAVED_BYTES, Snapshot};
 use crate::record::FileRecord;
 use crate::recorder::Recorder;
 
@@ -15,8 +18,7 @@ pub(crate) fn was_only_a_backup(
     record: &FileRecord,
     index: usize,
 ) -> Result<bool> {
-    let replaced = record.journal.version_before(index);
-    let digest = replaced.and_then(|(replaced, _)| record.journal.digest(replaced));
+    let digest = digest_replaced_by(record, index);
     let (Some(digest), Some(root)) = (digest, record.file.checkout()) else { return Ok(false) };
 
     let may_be_original = |file: &&FileKey| {
@@ -34,4 +36,26 @@ pub(crate) fn was_only_a_backup(
         }
     }
     Ok(false)
+}
+
+/// Whether the call that made the version at `index` put what that replaced into another file.
+pub(crate) fn was_moved_over_another(
+    recorder: &Recorder,
+    record: &FileRecord,
+    index: usize,
+) -> Result<bool> {
+    let maker = record.version(index).and_then(|version| version.maker.as_ref());
+    let call = recorder.ledger().read(|state| state.calls.get(&maker?.call).cloned())?;
+    let (Some(call), Some(digest)) = (call, digest_replaced_by(record, index)) else {
+        return Ok(false);
+    };
+    let mut replaced = call.targets.iter().filter(|target| target.touch == Touch::Replace);
+    Ok(replaced.any(|target| {
+        let content = Snapshot::take(&target.file, MAX_SAVED_BYTES).content;
+        content.is_some_and(|content| ledger::digest(&content) == digest)
+    }))
+}
+
+fn digest_replaced_by(record: &FileRecord, index: usize) -> Option<&str> {
+    record.journal.digest(record.journal.version_before(index)?.0)
 }

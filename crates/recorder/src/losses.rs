@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use decision::removal::{self, Change, Means, Removal, TakingFromPerson, TextInPlace, WordsKept};
+use decision::removal::{
+    self, Change, Means, OwnLinesThrownAway, Removal, TakingFromPerson, TextInPlace, WordsKept,
+};
 use ledger::{Basis, Entry, Kind};
 use terms::{Actor, ChatId};
 
@@ -27,6 +29,9 @@ pub struct Loss {
     /// The file as it is now with the lines put back, in line form. `None` if the same lines have
     /// changed since, or if the work has no lines.
     pub restored: Option<Vec<u8>>,
+    /// The lines count as those of the chat that threw them away. They can come back only with the
+    /// whole version that held them, since that chat's later edits would pass for losses too.
+    pub is_of_the_taker: bool,
 }
 
 /// Somebody who can lose work.
@@ -79,7 +84,51 @@ impl FileRecord {
                 return Ok(loss_since(index));
             }
         }
-        Ok(None)
+        self.persons_work_among_own_lines(since)
+    }
+
+    /// What a chat last threw away of its own work, from the entry at `since` on, by running git or by
+    /// deleting the file. `None` if that is back, or if somebody else did it.
+    pub fn own_work_thrown_away(&self, since: usize) -> Option<Loss> {
+        let (index, _) = self.journal.versions().rfind(|(index, version)| {
+            let is_by_git = version.maker.as_ref().is_some_and(|it| it.basis == Basis::Rearranged);
+            *index >= since
+                && version.moved_to.is_none()
+                && (is_by_git || version.kind == Kind::Absent)
+        })?;
+        let chat = Loser::Chat(self.maker_of(index)?.actor.chat.clone());
+        let (previous, _) = self.journal.version_before(index)?;
+        if self.journal.holds_nothing(previous) || self.is_in_some_commit(previous) {
+            return None;
+        }
+        let mut loss = self.loss(index, |it| chat.owns(it), |_| false)?;
+        loss.taken_by.retain(|taker| *taker == index);
+        if loss.taken_by.is_empty() { None } else { Some(Loss { is_of_the_taker: true, ..loss }) }
+    }
+
+    fn persons_work_among_own_lines(&self, since: usize) -> Result<Option<Loss>> {
+        let Some(loss) = self.own_work_thrown_away(since) else { return Ok(None) };
+        let index = loss.taken_by[0];
+        let maker_at = |index: usize| self.version(index).and_then(|it| it.maker.as_ref());
+        let thrown_away = self.uncommitted_versions_from(index - 1);
+
+        let mut were_made_of_the_persons = false;
+        if self.person_had_worked_before(index)
+            && let Some(edited) = self.loss(0, |it| it.is_none(), |it| it.is_none())
+        {
+            for editor in edited.taken_by.iter().filter(|taker| thrown_away.contains(taker)) {
+                were_made_of_the_persons |= self.text_in_place_of(&edited, *editor)?.new_lines > 0;
+            }
+        }
+        let lines = OwnLinesThrownAway {
+            is_by_git: maker_at(index).is_some_and(|maker| maker.basis == Basis::Rearranged),
+            may_have_been_typed: thrown_away
+                .iter()
+                .flat_map(|it| maker_at(*it))
+                .any(|it| it.is_late),
+            were_made_of_the_persons,
+        };
+        Ok(if removal::may_hold_the_persons_work(lines) { Some(loss) } else { None })
     }
 
     /// The last version among those that caused `loss` which brought the file back, after `loser` had
@@ -267,5 +316,6 @@ fn lost_lines(
         text: lost.text,
         taken_by: lost.steps.iter().map(|step| view.entry_of_step(*step)).collect(),
         restored: lost.restored,
+        is_of_the_taker: false,
     })
 }

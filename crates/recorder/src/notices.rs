@@ -30,7 +30,10 @@ pub(crate) fn may_affect_others(journal: &Journal, since: usize) -> bool {
         }
         match &version.maker {
             None => person_has_worked |= journal.digest(index) != committed,
-            Some(maker) if maker.basis != Basis::Rearranged => drop(authors.insert(&maker.actor)),
+            Some(maker) if maker.basis != Basis::Rearranged => {
+                person_has_worked |= maker.is_late;
+                authors.insert(&maker.actor);
+            }
             Some(_) => {}
         }
     }
@@ -82,7 +85,10 @@ fn report_loss(
     let file = &record.file;
     let doer = record.maker_of(taken_by).map(|author| &author.actor);
     let removal = record.removal_by(taken_by)?;
-    if owner.is_none() && backups::was_only_a_backup(recorder, record, taken_by)? {
+    if owner.is_none()
+        && (backups::was_only_a_backup(recorder, record, taken_by)?
+            || backups::was_moved_over_another(recorder, record, taken_by)?)
+    {
         return Ok(());
     }
     let audience = audience::of(match doer {

@@ -122,6 +122,14 @@ pub fn find_within_chat(record: &FileRecord, chat: &ChatId) -> Result<Vec<OwnedL
     without_undone_deletions(record, losses)
 }
 
+/// What a chat has itself discarded or deleted. That too is looked for only when somebody asks for this
+/// very file.
+pub fn find_thrown_away(record: &FileRecord) -> Option<OwnedLoss> {
+    let loss = record.own_work_thrown_away(0)?;
+    let chat = record.maker_of(*loss.taken_by.first()?)?.actor.chat.clone();
+    OwnedLoss::new(Loser::Chat(chat), loss)
+}
+
 /// Whether `loser` gave up on purpose what `remover` took out.
 pub fn meant_it(loser: &Loser, remover: Option<&Author>) -> bool {
     let may_be_an_accident =

@@ -122,10 +122,15 @@ fn losses_to_consider(
     if naming == Naming::ThroughFolder {
         // Otherwise each `restore --all` would swap two chats' versions of a picture once more.
         losses.retain(|owned| !was_taken_by_restore(record, owned));
-    } else if losses.is_empty()
+        return Ok(losses);
+    }
+    if losses.is_empty()
         && let Some(chat) = chat
     {
         losses = losses::find_within_chat(record, chat)?;
+    }
+    if losses.is_empty() {
+        losses.extend(losses::find_thrown_away(record));
     }
     Ok(losses)
 }

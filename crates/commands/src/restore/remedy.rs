@@ -38,7 +38,7 @@ pub fn find(
         return clash(record, wanted);
     };
 
-    let has_lines = wanted.iter().all(|owned| owned.loss.lines > 0);
+    let has_lines = wanted.iter().all(|owned| owned.loss.lines > 0 && !owned.loss.is_of_the_taker);
     let has_open_owner = recorder.ledger().read(|state| {
         wanted.iter().flat_map(|owned| owned.chat()).any(|chat| state.is_open(chat, recorder.now))
     })?;
@@ -53,9 +53,14 @@ pub fn find(
     let remedy = match (commands::way_to_restore(aftermath), &record.lines) {
         (Way::ExactVersion, _) => {
             let mut lines = 0;
-            for OwnedLoss { loser, .. } in all {
-                let taken_then = record.loss(taker, |it| loser.owns(it), |it| meant_it(loser, it));
-                lines += taken_then.map_or(0, |loss| loss.lines);
+            for OwnedLoss { loser, loss, .. } in all {
+                if loss.is_of_the_taker {
+                    lines += loss.lines;
+                } else if let Some(taken_then) =
+                    record.loss(taker, |it| loser.owns(it), |it| meant_it(loser, it))
+                {
+                    lines += taken_then.lines;
+                }
             }
             let leaves_earlier_loss = wanted.iter().any(|owned| owned.first_taken_by < taker);
             let version = versions::exact(record, before)?;

@@ -129,7 +129,7 @@ impl<'a> Builder<'a> {
             Some(held) => held.claim.call.clone(),
             None => CallId::new(&actor.chat, "migrated"),
         };
-        Maker { actor, call, basis, replaced_whole: false }
+        Maker { actor, call, basis, replaced_whole: false, is_late: false }
     }
 
     fn add_inferred(&mut self, new: NewVersion, at: Time) {
