@@ -141,10 +141,6 @@ impl Copies {
         self.added_bytes.load(Ordering::Relaxed) >= BYTES_BETWEEN_CHECKS
     }
 
-    pub(crate) fn bytes(&self) -> u64 {
-        self.folders().map(|path| disk::measure(&path).bytes).sum()
-    }
-
     fn folders(&self) -> impl Iterator<Item = PathBuf> {
         let entries = fs::read_dir(layout::copies_folder(&self.ledger));
         entries.into_iter().flatten().flatten().map(|entry| entry.path())

@@ -153,7 +153,7 @@ impl Ledger {
 
     /// The size of the whole ledger.
     pub fn bytes(&self) -> u64 {
-        self.copies.bytes() + disk::measure(&self.dir).bytes
+        disk::measure(&self.dir).bytes
     }
 
     /// Drops old and damaged records and old copies, if it is time to. Call it after a write.
