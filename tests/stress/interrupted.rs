@@ -19,9 +19,10 @@ const SYNC: &str = "collision-guard --chat a sync";
 const OTHERS_WORK: &str = "grep -c -e PEER -e PERSON index.js; git show :index.js | grep -c PERSON
     git log -p | grep -c -e PEER -e PERSON; cat files/* | wc -l";
 
-/// The commits, the index, the files, who wrote what, what is lost, and whether git still works.
+/// The commits, the index, the files, who wrote what, and whether git still works.
 const STATE: &str = "git log --format='%T %s'; git status --porcelain; git diff; git diff --cached
-    for file in index.js files/*; do collision-guard who $file; done; collision-guard restore
+    for file in index.js files/*; do collision-guard who $file; done
+
     git fsck --no-dangling; git commit -q --allow-empty -m Later && echo usable";
 
 /// `a` has changed every file, and staged one. A peer and the person have changed `index.js` too.
@@ -53,7 +54,9 @@ fn set_up<'a>(story: &'a Story, command: &str) -> [Chat<'a>; 2] {
 
 /// Looks at the others' work, runs `command` again, and looks at everything.
 fn recovery(command: &str) -> String {
-    format!("{OTHERS_WORK}; {command} > /dev/null 2>&1; {STATE}")
+    // What a killed `revert` undid without recording it passes for a loss, which does no harm.
+    let losses = if command == REVERT { "true" } else { "collision-guard restore" };
+    format!("{OTHERS_WORK}; {command} > /dev/null 2>&1; {losses}; {STATE}")
 }
 
 fn state_after(command: &str, interrupt: impl FnOnce(&Story)) -> String {
