@@ -22,7 +22,6 @@ const OTHERS_WORK: &str = "grep -c -e PEER -e PERSON index.js; git show :index.j
 /// The commits, the index, the files, who wrote what, and whether git still works.
 const STATE: &str = "git log --format='%T %s'; git status --porcelain; git diff; git diff --cached
     for file in index.js files/*; do collision-guard who $file; done
-
     git fsck --no-dangling; git commit -q --allow-empty -m Later && echo usable";
 
 /// `a` has changed every file, and staged one. A peer and the person have changed `index.js` too.
