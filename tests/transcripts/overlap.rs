@@ -218,3 +218,16 @@ story!(
         assert_eq!(story.authors("index.js"), expected.into());
     }
 );
+
+#[test]
+fn an_edit_does_not_get_the_lines_of_a_command_that_overwrote_it_and_has_ended() {
+    let story = story::Story::default();
+    let (mut a, mut b) = (story.chat("a", "Login"), story.chat("b", "Typos"));
+    let mut by_a = a.start(Tool::edit("index.js", "one", "ONE"));
+    a.beat();
+    a.run_tool(&mut by_a);
+    story.pass_milliseconds(3500);
+    b.sh("echo replaced > index.js");
+    a.end(by_a);
+    assert_ne!(story.authors("index.js").get("replaced").map(String::as_str), Some("a"));
+}

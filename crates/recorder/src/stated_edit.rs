@@ -138,7 +138,10 @@ fn insert_overwritten_edit(
         let was_reworked = lines::distance(&step.after, &only_edit) > 0
             && lines::distance(&step.after, &before) > 0
             && !step.after.is_empty();
-        let maker = if was_reworked && is_only_writer(journal, edit, step.index) {
+        let maker = if was_reworked
+            && is_just_seen(journal, edit, step.index)
+            && is_only_writer(journal, edit, step.index)
+        {
             Some(Maker { replaced_whole: false, ..edit.maker(Basis::Presumed) })
         } else {
             maker_of_the_rest(journal, edit, step.index)
@@ -167,11 +170,16 @@ fn is_only_writer(journal: &Journal, edit: &EndedEdit, index: usize) -> bool {
     edits == 1 && !edit.others.has_writer
 }
 
-/// Who made the part of the version at `index` that is not this call's. That is known only for a
-/// version that has just been seen, since the calls that were under way earlier may have ended.
+/// Only for such a version is it known which other calls may have had a part in it. Those that were
+/// under way earlier may have ended.
+fn is_just_seen(journal: &Journal, edit: &EndedEdit, index: usize) -> bool {
+    edit.is_latest_version_new
+        && journal.latest_version().is_some_and(|(latest, _)| latest == index)
+}
+
+/// Who made the part of the version at `index` that is not this call's, if that is known.
 fn maker_of_the_rest(journal: &Journal, edit: &EndedEdit, index: usize) -> Option<Maker> {
-    let is_latest = journal.latest_version().is_some_and(|(latest, _)| latest == index);
-    if is_latest && edit.is_latest_version_new { edit.others.maker.clone() } else { None }
+    if is_just_seen(journal, edit, index) { edit.others.maker.clone() } else { None }
 }
 
 fn set_maker(journal: &mut Journal, index: usize, maker: Option<Maker>) {
