@@ -6,7 +6,11 @@
 //!
 //! Before each hook of a plugin, Codex also hashes all of the plugin's files, to see that they are
 //! still the trusted ones. So the empty hooks are timed twice: as the person's own, and in a copy of
-//! the plugin. The gap between those grows with each platform's binary, and this build has only one.
+//! the plugin. The gap between those grows with each platform's binary. This build has only one, so
+//! everything is timed again with copies of it in the other platforms' places.
+
+use std::fs;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use rig::{Codex, CodexModel, PINNED, World};
@@ -15,6 +19,7 @@ use serde_json::json;
 use super::setup::Setup;
 use super::table::{print_comparison, print_times};
 use super::times::Times;
+use crate::platform::{self, Platform};
 
 /// The first calls are not counted, because Codex is still starting its helpers then.
 const WARM_UP_CALLS: usize = 5;
@@ -24,39 +29,61 @@ const MOST_CALLS: usize = 60;
 
 const DO_NOTHING: &str = "exec /usr/bin/true";
 
-/// What each hook of the installed plugin runs, from the home folder.
-const HOOK_SCRIPT: &str = concat!(
-    ".codex/plugins/cache/collision-guard/collision-guard/",
-    env!("CARGO_PKG_VERSION"),
-    "/hooks/codex.sh"
-);
+/// The installed plugin, from the home folder.
+const INSTALLED: &str =
+    concat!(".codex/plugins/cache/collision-guard/collision-guard/", env!("CARGO_PKG_VERSION"));
 
 /// Git is left out, because the sandbox does not let it write.
 const SHELL_COMMANDS: [&str; 3] = ["ls app.js", "echo line >> notes.txt", "sh script.sh"];
 
 /// A patch and shell commands, in a small checkout with one peer.
 pub fn usual_calls(setup: &Setup) -> Result<()> {
+    calls_with(setup, "one platform", &[])?;
+    calls_with(setup, "all platforms", &platform::ALL)
+}
+
+/// The same in an install that also holds a binary for each of `more_platforms`.
+fn calls_with(setup: &Setup, install: &str, more_platforms: &[Platform]) -> Result<()> {
     let marketplace = setup.plugin.parent().context("a plugin lies in its marketplace")?;
     let worlds = [(); 3].map(|()| World::new(PINNED));
     for world in &worlds {
         world.write("script.sh", "echo line >> made.txt\n");
     }
-    let guarded = Codex::new(&worlds[0]).with_installed(&[marketplace]).with_trusted_hooks();
+    let guarded = Codex::new(&worlds[0]).with_installed(&[marketplace]);
+    pad(&worlds[0].home().join(INSTALLED), more_platforms)?;
+    let guarded = guarded.with_trusted_hooks();
     let empty = Codex::new(&worlds[1])
         .with_own_hooks(&["PreToolUse", "PostToolUse"], DO_NOTHING)
         .with_trusted_hooks();
     let emptied = Codex::new(&worlds[2]).with_installed(&[marketplace]);
-    std::fs::write(worlds[2].home().join(HOOK_SCRIPT), DO_NOTHING)?;
+    pad(&worlds[2].home().join(INSTALLED), more_platforms)?;
+    fs::write(worlds[2].home().join(INSTALLED).join("hooks/codex.sh"), DO_NOTHING)?;
     let emptied = emptied.with_trusted_hooks();
     let mut peer = guarded.exec("Be a peer");
     peer.model.patch("*** Add File: peer.js\n+peer();");
 
     let all = [&guarded, &empty, &emptied];
     let rounds = setup.calls.min(MOST_CALLS);
-    compare(all, "a patch", rounds, patch_for_round)?;
+    compare(all, &format!("{install}, a patch"), rounds, patch_for_round)?;
     for command in SHELL_COMMANDS {
         let call = format!("tools.exec_command({})", json!({ "cmd": command, "login": false }));
-        compare(all, &format!("`{command}`"), rounds, |_| call.clone())?;
+        compare(all, &format!("{install}, `{command}`"), rounds, |_| call.clone())?;
+    }
+    Ok(())
+}
+
+/// Copies this machine's binary to where a release has those of `platforms`.
+fn pad(plugin: &Path, platforms: &[Platform]) -> Result<()> {
+    let binary = Platform::host()?.binary_in(plugin);
+    for platform in platforms {
+        let mut places = vec![platform.binary_in(plugin)];
+        if platform.is_windows() {
+            places.push(plugin.join("bin").join(platform.binary()));
+        }
+        for place in places.iter().filter(|place| !place.exists()) {
+            fs::create_dir_all(place.parent().context("a file lies in a folder")?)?;
+            fs::copy(&binary, place)?;
+        }
     }
     Ok(())
 }
