@@ -60,6 +60,9 @@ impl Enrolment<'_> {
         if let Some(terminals) = &self.host.terminals {
             chat.terminals.clone_from(terminals);
         }
+        if self.host.new_turn.is_some() {
+            chat.turn.clone_from(&self.host.new_turn);
+        }
         chat.ended = false;
         chat.is_working = self.chat.is_working.or(chat.is_working);
 

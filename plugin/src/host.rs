@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use hook_io::ChatInfo;
 use hook_io::claude_code::traces::{self, ProcessFile};
 use hook_io::codex;
-use ledger::Process;
+use ledger::{Process, Turn};
 use pathnorm::FileKey;
 
 pub struct Host {
@@ -20,6 +20,10 @@ pub struct Host {
     pub lock: Option<PathBuf>,
     /// The locks of the terminals that may show the chat. `None` if they were not looked for.
     pub terminals: Option<Vec<PathBuf>>,
+    /// The turn that the event begins, if it is a prompt in Codex.
+    pub new_turn: Option<Turn>,
+    /// The chat's own folder, if the event may come with another.
+    pub chats_folder: Option<FileKey>,
     config_folder: PathBuf,
     name_in_team: OnceLock<Option<String>>,
 }
@@ -31,6 +35,8 @@ impl Host {
             name: None,
             lock: None,
             terminals: None,
+            new_turn: None,
+            chats_folder: None,
             config_folder,
             name_in_team: OnceLock::new(),
         }

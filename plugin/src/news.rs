@@ -11,7 +11,7 @@ use terms::{AgentId, ChatId, Time};
 
 use crate::failure::or_report;
 use crate::request::Request;
-use crate::telling::{is_waiting_in_stash, tell};
+use crate::telling::{Moment, is_waiting_in_stash, tell};
 
 /// How many of its files a chat looks at before a call.
 const LATEST_FILES: usize = 32;
@@ -48,7 +48,8 @@ pub fn look_and_tell(
     }
     request.enrolment().refresh(request.ledger())?;
     or_report(look(request, thoroughness), request, messages);
-    tell(request, agent, |notice| is_wanted(notice) && !is_waiting_in_stash(notice), messages)
+    let is_due = |notice: &Notice| is_wanted(notice) && !is_waiting_in_stash(notice);
+    tell(request, agent, Moment::Later, is_due, messages)
 }
 
 /// Records what an editor, `/rewind` or the person's own git did to the chat's files.

@@ -35,6 +35,7 @@ impl<'a> Request<'a> {
         let mut viewpoint =
             Viewpoint::new(Some(chat.id.clone()), Path::new(&chat.folder), &guard.home, now);
         viewpoint.dialect = chat.dialect;
+        viewpoint.usual_folder.clone_from(&guard.host.chats_folder);
         Request {
             guard,
             chat,

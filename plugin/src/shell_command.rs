@@ -8,6 +8,7 @@ use decision::commands::CommandError;
 use decision::identity::{
     Namesake, RunningCommand, ShellsChat, ShellsCommand, chat_of_shell, command_of_shell,
 };
+use decision::spelling::PROGRAM;
 use guard_cmd::ShellVerb;
 use hook_io::ShellIdentity;
 use ledger::{Call, ChatState, State};
@@ -31,7 +32,9 @@ pub fn run(guard: &Guard, wanted_chat: Option<&str>, verb: ShellVerb) -> Result<
     let chat = match (wanted_chat, &chats_shell) {
         (Some(wanted), _) => {
             let of_no_chat = Viewpoint::new(None, &folder, &guard.home, now);
-            Some(ledger.read(|state| commands::pick_chat(state, &of_no_chat, wanted))??)
+            Some(ledger.read(|state| {
+                commands::pick_chat(state, &of_no_chat, wanted, &PROGRAM.to_string())
+            })??)
         }
         (None, Some(shell)) => match ledger.read(|state| chat_of(state, shell, now)) {
             Ok(found) => Some(found?),
@@ -41,6 +44,9 @@ pub fn run(guard: &Guard, wanted_chat: Option<&str>, verb: ShellVerb) -> Result<
         (None, None) => None,
     };
     let mut viewpoint = Viewpoint::new(chat.clone(), &folder, &guard.home, now);
+    if is_in_codex && let Some(chat) = &chat {
+        viewpoint.usual_folder = codex::latest_turn(ledger, chat).map(|turn| turn.folder);
+    }
     let mut shell_facts = ShellFacts::default();
     if let Some(shell) = &chats_shell {
         viewpoint.dialect = shell.dialect;

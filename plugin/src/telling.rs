@@ -32,10 +32,20 @@ pub fn is_waiting_in_stash(notice: &Notice) -> bool {
     matches!(notice.event, Event::Destroyed { stash: Some(_), .. })
 }
 
+/// When a chat is told.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Moment {
+    /// With the result of a call that has just been recorded.
+    EndOfCall,
+    /// At a later call or prompt.
+    Later,
+}
+
 /// Hands the notices for `agent` that `is_wanted` picks to the model and the person, once.
 pub fn tell(
     request: &Request,
     agent: Option<&AgentId>,
+    moment: Moment,
     is_wanted: impl Fn(&Notice) -> bool,
     messages: &mut Messages,
 ) -> Result<()> {
@@ -75,7 +85,7 @@ pub fn tell(
     })?;
     for (topic, lines_by_file) in lines_by_topic {
         let telling =
-            news_about(topic, &lines_by_file, &request.viewpoint).tell(&request.chat.slash);
+            news_about(topic, moment, &lines_by_file, &request.viewpoint).tell(&request.chat.slash);
         messages.for_model.extend(telling.for_model);
         messages.for_person.extend(telling.for_person);
     }
@@ -148,6 +158,7 @@ fn lines_in(event: &Event) -> usize {
 
 fn news_about(
     topic: Topic,
+    moment: Moment,
     lines_by_file: &BTreeMap<FileKey, usize>,
     viewpoint: &Viewpoint,
 ) -> News {
@@ -156,6 +167,7 @@ fn news_about(
     News {
         event: topic.event,
         is_for_doer: topic.is_for_doer,
+        is_of_this_call: moment == Moment::EndOfCall,
         other: topic.other,
         files: files.iter().map(|file| viewpoint.shown(file)).collect(),
         lines: lines_by_file.values().sum(),

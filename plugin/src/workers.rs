@@ -24,7 +24,7 @@ use terms::{AgentId, CallId, DiskTime};
 use crate::failure::or_report;
 use crate::guard::Guard;
 use crate::request::Request;
-use crate::telling;
+use crate::telling::{self, Moment};
 
 /// Nobody waits for this work, but a git that hangs must not hold up what is behind it for ever.
 const TIME_LIMIT: Duration = Duration::from_secs(30);
@@ -85,7 +85,13 @@ impl PendingReply {
         send: fn(Reply),
     ) {
         let Some(id) = self.id else { return shared.keep(self.messages) };
-        let told = telling::tell(request, agent, |notice| notice.doer, &mut self.messages);
+        let told = telling::tell(
+            request,
+            agent,
+            Moment::EndOfCall,
+            |notice| notice.doer,
+            &mut self.messages,
+        );
         or_report(told, request, &mut self.messages);
         send(Reply { id, messages: self.messages, ..Reply::default() });
     }

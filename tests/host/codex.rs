@@ -194,3 +194,26 @@ fn under_the_daemon_a_chat_commits_and_the_person_sees_the_news_and_lifts_a_refu
     assert_has(&you.model.shell_outside_sandbox("git checkout ."), "restore");
     assert!(!world.read("index.js").contains("login();"));
 }
+
+#[test]
+fn a_turn_goes_on_after_the_persons_command_and_work_survives_clear() {
+    for has_daemon in [false, true] {
+        let world = World::new(PINNED);
+        let codex = trusted_codex(&world);
+        let _daemon = has_daemon.then(|| codex.daemon());
+        let mut chat = codex.chat("Refactor the login flow");
+        chat.model.patch("*** Add File: login.js\n+login();");
+
+        chat.enter_at_once(":guard who login.js");
+        chat.see("Messages to be submitted");
+        assert_has(&chat.model.shell("true"), "Go on with your work");
+        chat.see("login.js has uncommitted changes by");
+        chat.finish();
+
+        chat.clear_and_enter("Start afresh");
+        chat.model.news();
+        chat.finish();
+        chat.enter(":guard");
+        chat.see("This chat changed:");
+    }
+}

@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 use decision::commands::{
     Command, CommandError, NamedChat, chats_called, counts_as_own, explain_several_chats,
 };
+use decision::spelling::slash_command;
 use decision::text::Who;
 use ledger::State;
 use terms::{Actor, ChatId};
@@ -12,7 +13,13 @@ use crate::context::Context;
 use crate::viewpoint::Viewpoint;
 
 /// The chat that `--chat <wanted>` means: by its id, by the host's id, or by its name or a part of that.
-pub fn pick_chat(state: &State, viewpoint: &Viewpoint, wanted: &str) -> Result<ChatId> {
+/// `guard` is how the reader runs the guard's commands.
+pub fn pick_chat(
+    state: &State,
+    viewpoint: &Viewpoint,
+    wanted: &str,
+    guard: &str,
+) -> Result<ChatId> {
     let wanted = wanted.trim();
     if let Some(known) = state.chat(&ChatId::from(wanted)) {
         return Ok(known.chat.id.clone());
@@ -27,9 +34,17 @@ pub fn pick_chat(state: &State, viewpoint: &Viewpoint, wanted: &str) -> Result<C
     }
     match chats_called(wanted, chats).as_slice() {
         [only] => Ok(only.id.clone()),
-        [] => bail!(CommandError::UnknownChat(wanted.to_owned())),
+        [] => {
+            bail!(CommandError::UnknownChat { wanted: wanted.to_owned(), guard: guard.to_owned() })
+        }
         several => bail!(explain_several_chats(wanted, several, viewpoint.hides_names())),
     }
+}
+
+/// [`pick_chat`] for a name that was given to `/guard`.
+pub(crate) fn picked_by_person(context: &Context, wanted: &str) -> Result<ChatId> {
+    let guard = slash_command(context.slash);
+    context.recorder.ledger().read(|state| pick_chat(state, context.viewpoint, wanted, &guard))?
 }
 
 /// The id under which the work of the command's chat goes. `None` in the person's own terminal.

@@ -44,11 +44,7 @@ pub fn run_for_person(
 ) -> Result<String> {
     let mut actor = context.actor.cloned();
     if let Some(wanted) = wanted_chat {
-        let chat = context
-            .recorder
-            .ledger()
-            .read(|state| chats::pick_chat(state, context.viewpoint, wanted))??;
-        actor = Some(Actor::from(chat));
+        actor = Some(Actor::from(chats::picked_by_person(context, wanted)?));
     }
     let patch = run(&Context { actor: actor.as_ref(), ..*context }, request)?;
 

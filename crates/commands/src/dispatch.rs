@@ -2,6 +2,7 @@
 
 use anyhow::{Result, bail};
 use decision::commands::CommandError;
+use decision::commands::doctor::warning_of_no_hooks;
 use decision::commands::settings::ONLY_FOR_PERSON;
 use decision::text::plain;
 use guard_cmd::{Common, ShellVerb, Slash};
@@ -57,7 +58,11 @@ fn run_common(context: &Context, verb: Common) -> Result<Shown> {
     match verb {
         Common::Status { json: true } => Ok(status::gather_with_counts(context)?.json().into()),
         Common::Status { json: false } => {
-            Ok(status::gather_with_counts(context)?.to_string().into())
+            let mut text = status::gather_with_counts(context)?.to_string();
+            if context.shell.its_chat_is_unguarded {
+                text = format!("{}\n\n{text}", warning_of_no_hooks());
+            }
+            Ok(text.into())
         }
         Common::Doctor => {
             let report = doctor::examine(context);

@@ -12,7 +12,7 @@ pub fn run(context: &Context, wanted_chat: &str) -> Result<String> {
     let ledger = context.recorder.ledger();
     let taker = context.actor.ok_or(SettingsError::NoTaker)?;
     let root = viewpoint.checkout().ok_or(SettingsError::NoCheckout)?;
-    let giver = ledger.read(|state| chats::pick_chat(state, viewpoint, wanted_chat))??;
+    let giver = chats::picked_by_person(context, wanted_chat)?;
     let who = ledger.read(|state| viewpoint.who(state, &giver))?;
     if who == Who::Me {
         bail!(SettingsError::TakesItself);

@@ -20,6 +20,9 @@ pub struct Viewpoint {
     pub now: Time,
     /// The language of its shell, for which suggested commands are quoted.
     pub dialect: Dialect,
+    /// Where its commands run unless they name a folder, if its shell does not stay where it is.
+    /// A suggested command has to work from there too.
+    pub usual_folder: Option<FileKey>,
     folder_as_given: PathBuf,
     home: FileKey,
     // These three cost system calls, and most calls never need them.
@@ -35,6 +38,7 @@ impl Viewpoint {
             me,
             now,
             dialect: Dialect::Posix,
+            usual_folder: None,
             folder_as_given: folder.to_owned(),
             home: home.clone(),
             folder: OnceCell::new(),
@@ -125,6 +129,9 @@ impl Viewpoint {
 
     /// `file` for pasting into the reader's shell.
     pub fn argument(&self, file: &FileKey) -> String {
+        if self.usual_folder.as_ref().is_some_and(|usual| usual != self.folder()) {
+            return self.quoted(&file.with_forward_slashes());
+        }
         match file.below(self.folder()) {
             // These would be taken for an option, for git's pathspec magic, or for a mention.
             Some(name) if name.starts_with(['-', ':', '@']) => self.quoted(&format!("./{name}")),
@@ -140,7 +147,8 @@ impl Viewpoint {
 
     /// The checkout at `root` as a word for the shell, unless the reader's shell is in it already.
     pub fn other_checkout(&self, root: &FileKey) -> Option<String> {
-        if self.checkout() == Some(root) {
+        let lies_in_it = |usual: &FileKey| usual.checkout().as_ref() == Some(root);
+        if self.checkout() == Some(root) && self.usual_folder.as_ref().is_none_or(lies_in_it) {
             return None;
         }
         Some(self.quoted(&root.with_forward_slashes()))

@@ -42,6 +42,25 @@ pub fn carries_on_after_move(earlier: Forerunner) -> bool {
     earlier.has_handed_over || !earlier.is_open
 }
 
+/// A chat that has run in the terminal in which the person has just used Codex's `/clear`.
+#[derive(Debug, Clone, Copy)]
+pub struct EarlierInTerminal {
+    /// It is open. Codex keeps a chat for a minute after its terminal has left it.
+    pub is_open: bool,
+    /// Neither it nor a subagent is working.
+    pub is_at_rest: bool,
+}
+
+/// Which of `earlier` was cleared, by index, if that is certain. The latest comes last.
+pub fn cleared_chat(earlier: &[EarlierInTerminal]) -> Option<usize> {
+    let open: Vec<usize> = (0..earlier.len()).filter(|index| earlier[*index].is_open).collect();
+    match open[..] {
+        [] => earlier.len().checked_sub(1),
+        [only] if earlier[only].is_at_rest => Some(only),
+        _ => None,
+    }
+}
+
 /// The name that somebody gave a chat. It goes before the one that is made from the first prompt.
 pub fn given_name(title: Option<&str>, name_in_team: Option<&str>) -> Option<String> {
     [title, name_in_team].into_iter().flatten().map(chat_name).find(|name| !name.is_empty())
@@ -179,6 +198,23 @@ mod tests {
         ];
         for (earlier, expected) in table {
             assert_eq!(carries_on_after_move(earlier), expected, "{earlier:?}");
+        }
+    }
+
+    #[test]
+    fn no_chat_counts_as_cleared_that_may_still_be_in_use() {
+        let idle = EarlierInTerminal { is_open: true, is_at_rest: true };
+        let closed = EarlierInTerminal { is_open: false, ..idle };
+        let working = EarlierInTerminal { is_at_rest: false, ..idle };
+        let table = [
+            (vec![], None),
+            (vec![idle, closed], Some(0)),
+            (vec![closed, closed], Some(1)),
+            (vec![closed, working], None),
+            (vec![idle, idle], None),
+        ];
+        for (earlier, expected) in table {
+            assert_eq!(cleared_chat(&earlier), expected, "{earlier:?}");
         }
     }
 

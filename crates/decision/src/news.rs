@@ -62,6 +62,8 @@ pub struct News {
     pub event: Event,
     /// The chat that hears it is the one that did it.
     pub is_for_doer: bool,
+    /// The doer hears it with the result of the very call that did it.
+    pub is_of_this_call: bool,
     /// The other side. For the doer, `None` is the person. For the owner, it is nobody known.
     pub other: Option<Who>,
     /// The files.
@@ -206,13 +208,14 @@ impl News {
         let files = list(&self.files);
         let work = self.work();
         let owner = self.other.as_ref().map_or("the person".to_owned(), Who::to_string);
+        let call = self.call();
         let only_model = |text: String| Telling { for_model: Some(text), for_person: None };
         match &self.event {
             Event::Lost => only_model(format!(
-                "this call removed {work} from {files}, written by {owner}. {AUTHOR_IS_TOLD}"
+                "{call} removed {work} from {files}, written by {owner}. {AUTHOR_IS_TOLD}"
             )),
             Event::PutBack => only_model(format!(
-                "this call put back {} in {files}, removed by {owner}. {AUTHOR_IS_TOLD}",
+                "{call} put back {} in {files}, removed by {owner}. {AUTHOR_IS_TOLD}",
                 count(self.lines, "line")
             )),
             Event::Destroyed { is_discard } => self.of_destruction(*is_discard, guard),
@@ -225,7 +228,7 @@ impl News {
                 let advice = "Git keeps them in the stash too: `git stash show -p` shows them.";
                 Telling {
                     for_model: Some(format!(
-                        "this call {fact} They include uncommitted work of {owner}, so resolve the \
+                        "{call} {fact} They include uncommitted work of {owner}, so resolve the \
                          conflict without dropping it. {advice}"
                     )),
                     for_person: Some(format!(
@@ -238,7 +241,7 @@ impl News {
                 let remedy = self.how_to_store(stash);
                 Telling {
                     for_model: Some(format!(
-                        "this call dropped a stash entry that the person or a closed chat had \
+                        "{call} dropped a stash entry that the person or a closed chat had \
                          made. Unless the person asked for that, {remedy}"
                     )),
                     for_person: Some(format!(
@@ -247,7 +250,7 @@ impl News {
                 }
             }
             Event::OwnStashDropped(stash) => only_model(format!(
-                "this call dropped a stash entry of this chat whose changes are not in the files. \
+                "{call} dropped a stash entry of this chat whose changes are not in the files. \
                  Unless that was meant, {}",
                 self.how_to_store(stash)
             )),
@@ -295,7 +298,7 @@ impl News {
             }
             Event::Merged | Event::Edited | Event::Switched(..) | Event::Replayed => {
                 only_model(format!(
-                    "this call replaced {files} without the changes of {owner}. They were merged back, \
+                    "{call} replaced {files} without the changes of {owner}. They were merged back, \
                  so both sets of changes are there now. {READ_AGAIN}"
                 ))
             }
@@ -312,9 +315,9 @@ impl News {
         );
         let mut telling = Telling { for_model: None, for_person: Some(for_person) };
         if is_discard {
-            let owner = self.probable_owner();
+            let (call, owner) = (self.call(), self.probable_owner());
             telling.for_model = Some(format!(
-                "this call discarded {work} in {files}, written by {owner}. A copy was saved. \
+                "{call} discarded {work} in {files}, written by {owner}. A copy was saved. \
                  Unless the person asked for that, {}.",
                 self.remedy(&PROGRAM.to_string())
             ));
@@ -324,14 +327,19 @@ impl News {
 
     /// For work that `restore` cannot bring back, since it was in no file or its checkout is gone.
     fn of_work_set_aside(&self, deed: &str, way_back: &str) -> Telling {
+        let call = self.call();
         Telling {
             for_model: Some(format!(
-                "this call {deed}, written by {}. Unless the person asked for that, say so. \
+                "{call} {deed}, written by {}. Unless the person asked for that, say so. \
                  {way_back}",
                 self.probable_owner()
             )),
             for_person: Some(format!("This chat {deed}, {}. {way_back}", self.whose())),
         }
+    }
+
+    fn call(&self) -> &'static str {
+        if self.is_of_this_call { "this call" } else { "an earlier call" }
     }
 
     /// Whose the work is, as said to the model.

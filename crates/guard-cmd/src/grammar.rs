@@ -14,7 +14,7 @@ const MAX_WINDOW_MINUTES: u32 = 7 * 24 * 60;
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
-/// Keeps Claude Code chats that share a checkout from losing each other's work
+/// Keeps Claude Code and Codex chats that share a checkout from losing each other's work
 #[derive(Debug, Parser)]
 #[command(
     name = "collision-guard",

@@ -142,8 +142,13 @@ pub enum Action {
         /// Its effect.
         text: EditText,
     },
-    /// It applies a patch, which makes these writes.
-    Patch(Vec<shell::Write>),
+    /// It applies a patch. If a part of that does not fit, none of it is applied.
+    Patch {
+        /// Its writes.
+        writes: Vec<shell::Write>,
+        /// As in [`Ending::Patched`].
+        statements: Vec<(PathBuf, Statement)>,
+    },
     /// It runs a shell command.
     Command {
         /// The command line.

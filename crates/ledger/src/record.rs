@@ -86,6 +86,9 @@ pub struct Chat {
     /// Its running subagents, if its host does not list them with each event.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub running_agents: Vec<AgentId>,
+    /// Its latest turn, if its host does not give the chat's own folder with each event.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub turn: Option<Turn>,
     /// Its last heartbeat.
     pub at: Time,
     /// It is known to be closed.
@@ -110,13 +113,26 @@ impl Chat {
         }
     }
 
+    /// Whether neither it nor a subagent has a turn under way.
+    pub fn is_at_rest(&self) -> bool {
+        self.is_working == Some(false) && self.running_agents.is_empty()
+    }
+
     /// Whether it has no turn under way, and no terminal from which to get another.
     fn is_deserted(&self) -> bool {
-        let is_at_rest = self.is_working == Some(false) && self.running_agents.is_empty();
-        is_at_rest
+        self.is_at_rest()
             && !self.terminals.is_empty()
             && self.terminals.iter().all(|terminal| is_locked(terminal) != Some(true))
     }
+}
+
+/// What a chat does in answer to one prompt.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Turn {
+    /// The host's id for it.
+    pub id: String,
+    /// Where a command runs that names no folder of its own.
+    pub folder: FileKey,
 }
 
 /// A tool call under way. Until it finishes, it counts as a claim on each file that it writes.
@@ -130,6 +146,9 @@ pub struct Call {
     /// It is an editing tool's call, and will state its own effect when it ends.
     #[serde(skip_serializing_if = "Not::not")]
     pub is_edit: bool,
+    /// It is a patch. One that does not fit only names its files, since it is going to fail.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub is_patch: bool,
     /// When it began.
     pub at: Time,
     /// When it began, for comparing with the dates of files.
@@ -204,6 +223,9 @@ pub struct Target {
     /// The file that the command copies here.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub copied_from: Option<FileKey>,
+    /// The digest of the content that a patch is going to leave here.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub foreseen: Option<String>,
     /// The peers' changes to the file about which nobody could be asked.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unasked: Vec<Unasked>,

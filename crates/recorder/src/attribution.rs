@@ -7,9 +7,9 @@ use ledger::{Basis, Call, ChangedBy, Kind, Maker, Stamp, State, Target, Touch};
 use pathnorm::FileKey;
 use terms::{CallId, DiskTime};
 
-use crate::clock;
 use crate::files::Snapshot;
 use crate::recorder::is_under_way;
+use crate::{clock, patches};
 
 /// Files are dated by a coarser clock than ours, which may lag behind it by this much.
 pub(crate) const FILE_CLOCK_LAG: Duration = Duration::from_millis(20);
@@ -53,6 +53,9 @@ pub(crate) fn suspects(state: &State, change: &Change) -> Suspects {
 
     for call in state.calls.values() {
         let Some(evidence) = evidence_for(call, file) else { continue };
+        if patches::is_ruled_out(call, file, change.snapshot.stamp) {
+            continue;
+        }
         let is_ending = change.ending.iter().any(|ending| ending.id == call.id);
         // However long a write waited for the person's permission, it did run.
         let counts = is_under_way(state, call, now) || (is_ending && evidence == Evidence::Writes);

@@ -19,7 +19,7 @@ use crate::recorder::Recorder;
 use crate::recording::first_version_of;
 use crate::removed_checkouts::{self, has_lost_its_checkout};
 use crate::update::{Hints, Occasion, claim_for, update_file};
-use crate::{clock, dropped, git_history, moves, uncopied_edit};
+use crate::{clock, dropped, git_history, moves, patches, uncopied_edit};
 
 /// How a call ended.
 #[derive(Debug, Clone, Copy)]
@@ -46,7 +46,47 @@ pub struct Ended {
 ///
 /// The call stays in the ledger, so that a survey can give it the credit. Call [`close_call`] after
 /// that.
-pub fn record_end(recorder: &Recorder, call: &Call, mut end: CallEnd) -> Ended {
+pub fn record_end(recorder: &Recorder, call: &Call, end: CallEnd) -> Ended {
+    match end {
+        CallEnd::Unreported if call.is_patch => {
+            let result = record_unreported_patch(recorder, call);
+            Ended { checkouts_to_survey: BTreeSet::new(), result }
+        }
+        CallEnd::Unreported if call.is_edit && wrote_promptly(call) => {
+            record_changes(recorder, call, CallEnd::Patched(&BTreeMap::new()))
+        }
+        _ => record_changes(recorder, call, end),
+    }
+}
+
+/// Gives the patch only the changes that its own text explains.
+fn record_unreported_patch(recorder: &Recorder, call: &Call) -> Result<()> {
+    let written = patches::written_by(recorder, call)?;
+    let (mut own, mut rest) = (Vec::new(), Vec::new());
+    for target in &call.targets {
+        let stamp = files::stamp(target.file.path());
+        if stamp == target.stamp || patches::is_ruled_out(call, &target.file, stamp) {
+            continue;
+        }
+        if target.touch == Touch::Delete || written.contains_key(&target.file) {
+            own.push(target.clone());
+        } else {
+            rest.push(&target.file);
+        }
+    }
+    let own_part = Call { targets: own, ..call.clone() };
+    record_changes(recorder, &own_part, CallEnd::Patched(&written)).result?;
+
+    // What was lost in the other files has been waiting for the patch to report it.
+    for mut batch in Batch::for_each_checkout(recorder, rest) {
+        for target in batch.files.clone().iter().filter_map(|file| call.target(file)) {
+            record_target(&mut batch, call, target, CallEnd::Unreported)?;
+        }
+    }
+    Ok(())
+}
+
+fn record_changes(recorder: &Recorder, call: &Call, end: CallEnd) -> Ended {
     let ended = clock::disk_now();
     let mut result = Ok(());
     let mut keep_going = |step: Result<()>| {
@@ -54,9 +94,6 @@ pub fn record_end(recorder: &Recorder, call: &Call, mut end: CallEnd) -> Ended {
             result = step;
         }
     };
-    if matches!(end, CallEnd::Unreported) && call.is_edit && wrote_promptly(call) {
-        end = CallEnd::Patched(const { &BTreeMap::new() });
-    }
     let has_changed = |target: &&Target| match end {
         CallEnd::Edited(_) => true,
         _ => files::stamp(target.file.path()) != target.stamp,

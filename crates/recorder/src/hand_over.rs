@@ -23,20 +23,34 @@ pub fn hand_over(
     giver: &ChatId,
     taker: &Actor,
 ) -> Result<BTreeSet<FileKey>> {
+    let files = hand_over_quietly(recorder, root, giver, &taker.chat)?;
+    recorder.ledger().write(|state, records| {
+        let giver = Actor::from(state.current_chat_id(giver).clone());
+        for file in &files {
+            records.push(notice_to_owner(&giver, Some(taker), file, Event::TakenOver));
+            records.push(notice_to_doer(taker, Some(&giver), file, Event::TakenOver));
+        }
+    })?;
+    Ok(files)
+}
+
+/// Like [`hand_over`], but neither chat is told.
+pub fn hand_over_quietly(
+    recorder: &Recorder,
+    root: &FileKey,
+    giver: &ChatId,
+    taker: &ChatId,
+) -> Result<BTreeSet<FileKey>> {
     let ledger = recorder.ledger();
     let giver = ledger.read(|state| state.current_chat_id(giver).clone())?;
     let files = files_with_work_of(recorder, root, &giver)?;
     // Each file is handed over whole, so after a failure the rest can be taken by trying again.
     for file in &files {
-        change_makers(recorder, file, &giver, &taker.chat)?;
+        change_makers(recorder, file, &giver, taker)?;
         ledger.write(|state, records| {
-            let claim = joint_claim(state, file, &giver, &taker.chat);
-            records
-                .extend(claim.map(|claim| Record::Claim(taker.chat.clone(), file.clone(), claim)));
+            let claim = joint_claim(state, file, &giver, taker);
+            records.extend(claim.map(|claim| Record::Claim(taker.clone(), file.clone(), claim)));
             records.push(Record::Release(giver.clone(), file.clone()));
-            let giver = Actor::from(giver.clone());
-            records.push(notice_to_owner(&giver, Some(taker), file, Event::TakenOver));
-            records.push(notice_to_doer(taker, Some(&giver), file, Event::TakenOver));
         })?;
     }
     Ok(files)

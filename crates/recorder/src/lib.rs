@@ -52,6 +52,7 @@ mod losses;
 mod merge;
 mod moves;
 mod notices;
+mod patches;
 mod record;
 mod recorder;
 mod recording;
@@ -74,12 +75,13 @@ pub use conversion::Conversion;
 pub use git_history::{
     MOST_COMMITS_EXAMINED, MOST_COMMITS_SEARCHED, current_branch, mark_of, note_branch,
 };
-pub use hand_over::hand_over;
+pub use hand_over::{hand_over, hand_over_quietly};
 pub use holders::{Holder, holders, holders_on_disk, uncommitted_work};
 pub use line_view::{Author, LineView};
 pub use losses::{Loser, Loss};
 pub use merge::{Merge, Rewrite, authors_undone_by, is_well_formed, merge_for};
 pub use moves::{follow_moves_under_way, former_name, record_own_move};
+pub use patches::{Forecast, forecast};
 pub use record::FileRecord;
 pub use recorder::{Recorder, is_under_way, relation, relation_within_chat};
 pub use recording::{

@@ -203,6 +203,7 @@ impl Claiming<'_> {
             id: self.call.id.clone(),
             actor: self.call.actor.clone(),
             is_edit: kind_of(self.call) == calls::Kind::Edit,
+            is_patch: matches!(self.call.action, Action::Patch { .. }),
             at: clock::now(),
             started: clock::disk_now(),
             ended: None,
@@ -293,7 +294,7 @@ impl Claiming<'_> {
 
 pub fn kind_of(call: &CallStart) -> calls::Kind {
     match call.action {
-        Action::Edit { .. } | Action::Patch(_) => calls::Kind::Edit,
+        Action::Edit { .. } | Action::Patch { .. } => calls::Kind::Edit,
         _ => calls::Kind::Command,
     }
 }
@@ -312,6 +313,7 @@ fn target_for(
         is_spelled_out: planned.is_spelled_out,
         may_drop_lines: approvals.may_drop_lines_in.contains(file),
         copied_from: planned.copied_from.clone(),
+        foreseen: planned.foreseen.clone(),
         unasked: unasked_here
             .map(|it| Unasked { chat: it.chat.clone(), call: it.call.clone() })
             .collect(),

@@ -9,6 +9,7 @@ use commands::Viewpoint;
 use hook_io::{Action, EditText};
 use ledger::{ChangedBy, MovedFolder, Scope, State, Touch};
 use pathnorm::FileKey;
+use recorder::Forecast;
 use shell::{Dialect, GitCall, How, Script, Step};
 use terms::Statement;
 
@@ -76,6 +77,8 @@ pub struct Planned {
     /// The model spelled out the whole new content.
     pub is_spelled_out: bool,
     pub copied_from: Option<FileKey>,
+    /// The digest of the content that a patch is going to leave.
+    pub foreseen: Option<String>,
 }
 
 struct FolderWrite {
@@ -92,7 +95,7 @@ impl Intent {
         let mut intent = Intent::default();
         match action {
             Action::Other => {}
-            Action::Patch(writes) => writes.iter().for_each(|write| intent.add_write(write)),
+            Action::Patch { writes, statements } => intent.add_patch(writes, statements),
             // Like a script, it raises no question, and what it changed is found afterwards.
             Action::UnknownTool { paths } => intent.add_script(&Script {
                 cwd: viewpoint.folder_as_given().to_owned(),
@@ -108,16 +111,38 @@ impl Intent {
                     EditText::Stated(statement) => Some(statement.clone()),
                 };
                 let touch = if *replaces_whole { Touch::Replace } else { Touch::Change };
-                let planned = Planned {
-                    touch,
-                    statement,
-                    is_spelled_out: *replaces_whole,
-                    copied_from: None,
-                };
+                let planned =
+                    Planned { statement, is_spelled_out: *replaces_whole, ..Planned::of(touch) };
                 intent.targets.insert(FileKey::of(&viewpoint.spell_out(path)), planned);
             }
         }
         Some(intent)
+    }
+
+    fn add_patch(&mut self, writes: &[shell::Write], statements: &[(PathBuf, Statement)]) {
+        let mut fits = true;
+        for write in writes {
+            self.add_write(write);
+            let Some((_, statement)) = statements.iter().find(|(path, _)| *path == write.path)
+            else {
+                fits &= exists(&FileKey::of_entry(&write.path));
+                continue;
+            };
+            let source = if let How::MoveFrom(source) = &write.how { source } else { &write.path };
+            match recorder::forecast(statement, &FileKey::of(source)) {
+                Forecast::Writes(digest) => {
+                    if let Some(planned) = self.targets.get_mut(&FileKey::of(&write.path)) {
+                        planned.foreseen = Some(digest);
+                    }
+                }
+                Forecast::DoesNotFit => fits = false,
+                Forecast::Unknown => {}
+            }
+        }
+        // It is going to fail. Its files are still named, to be recorded if the host applies it.
+        if !fits {
+            self.targets.values_mut().for_each(|planned| *planned = Planned::of(Touch::Name));
+        }
     }
 
     fn read_command(
@@ -401,7 +426,7 @@ impl Intent {
 
 impl Planned {
     fn of(touch: Touch) -> Planned {
-        Planned { touch, statement: None, is_spelled_out: false, copied_from: None }
+        Planned { touch, statement: None, is_spelled_out: false, copied_from: None, foreseen: None }
     }
 }
 

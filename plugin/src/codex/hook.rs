@@ -1,14 +1,17 @@
 //! Answers one of Codex's hooks, and then does the recording that it leads to.
 
 use std::io::{self, Read};
+use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 use anyhow::Result;
 use decision::calls::patch_has_failed;
+use decision::commands::settings::{TURN_GOES_ON, WAS_NOT_FOR_MODEL};
 use hook_io::codex::{self, EndedCommand, Happening, Hook};
 use hook_io::{CallResult, ChatInfo, Directive, Ending, Event, EventKind, Messages, Reply};
-use ledger::{Call, Process, Record, State, Target};
+use ledger::{Call, Process, Record, State, Target, Turn};
+use pathnorm::FileKey;
 use recorder::{clock, files};
 use terms::{AgentId, CallId};
 
@@ -36,7 +39,7 @@ fn unanswered() -> MutexGuard<'static, Option<Unanswered>> {
 pub fn answer_and_record(codex_process: Process) -> Result<()> {
     let mut input = Vec::new();
     io::stdin().read_to_end(&mut input)?;
-    let hook = Hook::parse(&input)?;
+    let mut hook = Hook::parse(&input)?;
     let failures = Failures::of(hook.chat.id.as_str());
     let (name, messages) = (hook.name.clone(), Messages::default());
     *unanswered() = Some(Unanswered { name, failures: failures.clone(), messages });
@@ -44,10 +47,22 @@ pub fn answer_and_record(codex_process: Process) -> Result<()> {
     let mut guard = Guard::new(codex_process)?;
     guard.host.serve_codex(&guard.home, &hook.chat.session);
     #[cfg(target_os = "linux")]
-    if let Happening::Event(EventKind::Prompt { .. } | EventKind::Slash { .. }) = hook.happening {
+    if let Happening::Event(EventKind::Prompt { .. } | EventKind::Slash { .. })
+    | Happening::Cleared = hook.happening
+    {
         let folder = codex::config_folder(guard.home.path());
         let locks = super::terminals::locks(&guard.host.process, &folder, &hook.transcript);
         guard.host.terminals = Some(locks);
+    }
+    let latest_turn = super::latest_turn(&guard.store.ledger, &hook.chat.id);
+    let is_during_turn = latest_turn.as_ref().is_some_and(|turn| turn.id == hook.turn_id);
+    match hook.happening {
+        Happening::Event(EventKind::Prompt { .. }) => {
+            let folder = FileKey::of(Path::new(&hook.chat.folder));
+            guard.host.new_turn = Some(Turn { id: hook.turn_id.clone(), folder });
+        }
+        Happening::Event(EventKind::Slash { .. }) => hook.chat.is_working = Some(is_during_turn),
+        _ => guard.host.chats_folder = latest_turn.map(|turn| turn.folder),
     }
     let is_last_hook = matches!(hook.happening, Happening::Event(EventKind::SessionEnded { .. }));
     let backlog = guard.store.ledger.backlog_of(&hook.chat.id);
@@ -78,7 +93,7 @@ fn add_to_reply(messages: Messages) {
 }
 
 /// The value of `result`. After a failure the hook goes on without it, and the person is told.
-fn or_report<T: Default>(result: ledger::Result<T>) -> T {
+fn or_report<T: Default>(result: Result<T, impl ToString>) -> T {
     result.unwrap_or_else(|cause| {
         add_to_reply(Messages {
             failure: Some(super::failure_text(&cause)),
@@ -97,6 +112,10 @@ fn answer(guard: &Guard, workers: &Workers, hook: Hook) {
         Happening::Event(kind) => kind,
         Happening::TurnEnded => {
             close_calls(guard, workers, &chat, |call| call.actor.agent == agent);
+            return send(Reply::default());
+        }
+        Happening::Cleared => {
+            or_report(super::clearing::carry_work_over(guard, &chat));
             return send(Reply::default());
         }
         Happening::Nothing => return send(Reply::default()),
@@ -143,7 +162,7 @@ fn answer(guard: &Guard, workers: &Workers, hook: Hook) {
 
     let event = Event { id: 0, chat: chat.clone(), kind };
     let Handled { reply, job } = events::handle(guard, workers, event, &|| ());
-    let reply = reply.unwrap_or_default();
+    let mut reply = reply.unwrap_or_default();
     match (&reply.directive, starting_call) {
         (Directive::UseName(name), _) => {
             chat.name = Some(name.clone());
@@ -151,6 +170,12 @@ fn answer(guard: &Guard, workers: &Workers, hook: Hook) {
         }
         (Directive::RunAndReport { wait_for_reply: true, .. }, Some(call)) => {
             or_report(mark_as_awaited(guard, &call));
+        }
+        // The answer would block the prompt, and Codex would end the turn for that.
+        (Directive::Show { plain, .. }, _) if chat.is_working == Some(true) => {
+            reply.messages.for_person.push(format!("{TURN_GOES_ON}\n{plain}"));
+            reply.messages.for_model.push(WAS_NOT_FOR_MODEL.to_owned());
+            reply.directive = Directive::GoOn;
         }
         _ => {}
     }

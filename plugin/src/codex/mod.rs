@@ -11,6 +11,7 @@
 //! The events are handled as Claude Code's are. What its hooks module would remember between two
 //! events, such as the chat's name, is kept in the ledger.
 
+mod clearing;
 mod failures;
 mod hook;
 pub mod shell;
@@ -26,7 +27,8 @@ use anyhow::{Context, Result, ensure};
 use decision::spelling::{CodexSpelling, spell_for_codex};
 use hook_io::Reply;
 use hook_io::codex::DIALECT;
-use ledger::Process;
+use ledger::{Ledger, Process, Turn};
+use terms::ChatId;
 
 use failures::Failures;
 
@@ -46,6 +48,11 @@ pub fn run_hook(codex_pid: Option<u32>) {
         reply.messages.failure = Some(failure_text(&cause));
         print("", reply, &Failures::of(&screen));
     }
+}
+
+/// A ledger that cannot be read has none. The next step that needs the ledger reports that.
+pub fn latest_turn(ledger: &Ledger, chat: &ChatId) -> Option<Turn> {
+    ledger.read(|state| state.chat(chat)?.chat.turn.clone()).ok()?
 }
 
 fn failure_text(cause: &impl ToString) -> String {

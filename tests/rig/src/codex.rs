@@ -242,14 +242,29 @@ impl CodexChat {
         self.model.screen.wait_until("the turn's end", |screen| !screen.contains("to interrupt"))
     }
 
-    /// Waits for the turn to end, and enters a prompt. It is pasted, since Codex takes an Enter
-    /// after fast typing for a line end.
+    /// Waits for the turn to end, and enters a prompt.
     #[track_caller]
     pub fn enter(&self, text: &str) {
         self.wait_until_idle();
+        self.enter_at_once(text);
+    }
+
+    /// Enters a prompt. It is pasted, since Codex takes an Enter after fast typing for a line end.
+    #[track_caller]
+    pub fn enter_at_once(&self, text: &str) {
         self.terminal.press(&format!("\x1b[200~{text}\x1b[201~"));
         self.see(text);
         self.terminal.press(ENTER);
+    }
+
+    /// Uses `/clear`, and gives the new chat this first prompt.
+    #[track_caller]
+    pub fn clear_and_enter(&mut self, prompt: &str) {
+        self.enter("/clear");
+        let is_cleared = |screen: &str| !screen.contains(&self.model.prompt);
+        self.model.screen.wait_until("a new chat", is_cleared);
+        self.model.prompt = prompt.to_owned();
+        self.enter(prompt);
     }
 
     /// Ends the process with no warning, so that no hook runs.

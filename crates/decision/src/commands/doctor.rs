@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use terms::HOUR;
 
-use crate::spelling::{by_host, slash_command};
+use crate::spelling::{PROGRAM, by_host, slash_command};
 use crate::text::{ago, count};
 
 /// After this long, a failure no longer counts as a fault.
@@ -83,6 +83,14 @@ pub fn hooks_do_not_run(hooks_need_trust: bool) -> Finding {
     let state =
         "they do not run in this chat, so its calls are not checked and its work is not guarded";
     fault("Hooks", state.to_owned(), fix)
+}
+
+/// What `status` says first in such a chat.
+pub fn warning_of_no_hooks() -> String {
+    format!(
+        "The guard's hooks do not run in this chat, so it is not guarded. `{PROGRAM} doctor` says \
+         what to do."
+    )
 }
 
 /// What came of trying the ledger. Each text is the error.

@@ -13,10 +13,15 @@ pub enum CommandError {
     NotForChats(&'static str),
     /// No chat goes by this name.
     #[error(
-        "no chat has the id or name {}; `{PROGRAM} status` lists the open ones",
-        quoted(.0)
+        "no chat has the id or name {}; `{guard} status` lists the open ones",
+        quoted(.wanted)
     )]
-    UnknownChat(String),
+    UnknownChat {
+        /// The name.
+        wanted: String,
+        /// How the reader runs the guard's commands.
+        guard: String,
+    },
     /// The command was run in the person's own terminal.
     #[error("this shell belongs to no chat; pick one with --chat (`{PROGRAM} status` lists them)")]
     NoChat,

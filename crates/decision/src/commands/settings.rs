@@ -10,6 +10,13 @@ pub const ONLY_FOR_PERSON: &str = "Only a person can change the guard or lift a 
 /// The answer to `allow` if nothing was refused.
 pub const NOTHING_TO_ALLOW: &str = "No command of this chat is waiting to be allowed.";
 
+/// What comes before the answer to a command that the person typed during a turn of a Codex chat.
+pub const TURN_GOES_ON: &str = "The chat goes on working.";
+
+/// What the model is told, which then sees the command too.
+pub const WAS_NOT_FOR_MODEL: &str = "Collision Guard: the person's last message was a command for \
+    the guard, which has carried it out and answered. Go on with your work.";
+
 /// Why such a command changes nothing.
 #[derive(Debug, thiserror::Error)]
 pub enum SettingsError {

@@ -36,6 +36,8 @@ pub struct Hook {
     pub chat: ChatInfo,
     /// The subagent that it comes from.
     pub agent: Option<AgentId>,
+    /// The turn that it belongs to. A prompt that is typed during a turn joins that one.
+    pub turn_id: String,
     /// A shell command that Codex runs as this patch instead, and whose end it will not report.
     pub replaced_call: Option<CallId>,
     /// The shell command whose end it reports.
@@ -65,6 +67,8 @@ pub enum Happening {
     Event(EventKind),
     /// The chat or the subagent has finished its turn, or was interrupted.
     TurnEnded,
+    /// The person has used `/clear`, and this chat has taken the place of another.
+    Cleared,
     /// Nothing, except that the chat or the subagent is there.
     Nothing,
 }
@@ -77,6 +81,10 @@ struct Input {
     cwd: String,
     transcript_path: Option<PathBuf>,
     agent_id: Option<AgentId>,
+    #[serde(default)]
+    turn_id: String,
+    #[serde(default)]
+    source: String,
     #[serde(default)]
     prompt: String,
     #[serde(default)]
@@ -123,9 +131,9 @@ impl Hook {
             slash: "guard".to_owned(),
             running_agents: Vec::new(),
         };
-        let (name, agent) = (input.hook_event_name, input.agent_id);
+        let (name, agent, turn_id) = (input.hook_event_name, input.agent_id, input.turn_id);
         let transcript = input.transcript_path.unwrap_or_default();
-        Ok(Hook { name, chat, agent, replaced_call, ended_command, transcript, happening })
+        Ok(Hook { name, chat, agent, turn_id, replaced_call, ended_command, transcript, happening })
     }
 }
 
@@ -161,6 +169,7 @@ impl Input {
             "SessionEnd" if self.agent_id.is_none() => {
                 EventKind::SessionEnded { chat_goes_on: false }
             }
+            "SessionStart" if self.source == "clear" => return Happening::Cleared,
             "Stop" | "SubagentStop" | "Interrupt" | "SessionEnd" => return Happening::TurnEnded,
             _ => return Happening::Nothing,
         };
@@ -171,7 +180,10 @@ impl Input {
         let Some(command) = self.tool_input["command"].as_str() else { return Action::Other };
         match self.tool_name.as_str() {
             _ if self.tool_target_is_remote => Action::Other,
-            PATCH_TOOL => Action::Patch(patch::writes(command, Path::new(&self.cwd))),
+            PATCH_TOOL => Action::Patch {
+                writes: patch::writes(command, Path::new(&self.cwd)),
+                statements: patch::statements(command, Path::new(&self.cwd)),
+            },
             SHELL_TOOL => {
                 Action::Command { line: command.to_owned(), dialect: DIALECT, in_background: false }
             }

@@ -168,6 +168,7 @@ fn convert_target(target: Target) -> record::Target {
         is_spelled_out: false,
         may_drop_lines: false,
         copied_from: None,
+        foreseen: None,
         unasked: unasked.collect(),
     }
 }
