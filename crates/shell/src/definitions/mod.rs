@@ -35,12 +35,25 @@ use unquote::take_word;
 /// followed. Trying to would hide `git reset --hard`, or lose the folder at each `cd`.
 const ALWAYS_THEMSELVES: &[&str] = &["cd", "collision-guard", "gh", "git", "popd", "pushd"];
 
+/// The commands for which a function named `git` is not followed. Any branch of it that cannot be
+/// decided counts as running, and that must not change how a plain `git status` is judged.
+#[rustfmt::skip]
+const PLAIN_GIT_COMMANDS: &[&str] = &[
+    "add", "am", "apply", "bisect", "blame", "branch", "checkout", "cherry-pick", "clean", "clone",
+    "commit", "config", "describe", "diff", "fetch", "grep", "help", "init", "log", "ls-files",
+    "merge", "merge-base", "mv", "pull", "push", "rebase", "reflog", "remote", "reset", "restore",
+    "rev-list", "rev-parse", "revert", "rm", "show", "stash", "status", "submodule", "switch",
+    "symbolic-ref", "tag", "worktree",
+];
+
 /// The user's aliases and functions. The default has none.
 #[derive(Debug, Clone, Default)]
 pub struct Definitions {
     aliases: HashMap<String, String>,
     /// Each function's body, with its braces.
     functions: HashMap<String, String>,
+    /// The body of the function named `git`, which may add commands such as `git undo`.
+    git_function: Option<String>,
 }
 
 impl Definitions {
@@ -55,6 +68,7 @@ impl Definitions {
         }
         let added_by_host = definitions.add_aliases(after_heading);
         definitions.remove_shadowed(added_by_host);
+        definitions.git_function = definitions.functions.remove("git");
         for name in ALWAYS_THEMSELVES {
             definitions.aliases.remove(*name);
             definitions.functions.remove(*name);
@@ -68,6 +82,16 @@ impl Definitions {
 
     pub(crate) fn function(&self, name: &str) -> Option<&str> {
         self.functions.get(name).map(String::as_str)
+    }
+
+    /// The body of the function named `git`, if it seems to add `command` to git's own.
+    pub(crate) fn function_for_git_command(&self, command: &str) -> Option<&str> {
+        if !command.starts_with(char::is_alphabetic) || PLAIN_GIT_COMMANDS.contains(&command) {
+            return None;
+        }
+        let body = self.git_function.as_deref()?;
+        let mut words = body.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c));
+        if words.any(|word| word == command) { Some(body) } else { None }
     }
 
     fn add_functions(&mut self, section: &str) {

@@ -2,10 +2,9 @@
 //! or any other program.
 
 use super::Walker;
-use super::launchers::SHELLS;
 use crate::effect::Word;
 use crate::programs::wrappers::{self, Assignment};
-use crate::programs::{self, Reading};
+use crate::programs::{self, Reading, SHELLS};
 use crate::state::Outcome;
 
 impl Walker<'_, '_> {
@@ -35,7 +34,9 @@ impl Walker<'_, '_> {
             Reading::Complete(outcome) => return outcome,
             Reading::Incomplete => {}
             Reading::UnknownProgram => {
-                programs::record_git_in_arguments(self.state, &name, args, input);
+                if let Some(command) = programs::command_in_arguments(&name, args) {
+                    self.run_wrapped(command, input);
+                }
             }
         }
         programs::record_script(self.state, program, &name, args, input);
@@ -74,4 +75,12 @@ impl Walker<'_, '_> {
         }
         outcome
     }
+}
+
+/// Whether the word after `words` names a program: it is the first, or follows `sudo` or the like.
+pub(super) fn is_program_next(words: &[Word]) -> bool {
+    let Some((first, args)) = words.split_first() else {
+        return true;
+    };
+    wrappers::unwrap(&programs::name_of(first), args).is_some_and(|it| it.words.is_empty())
 }

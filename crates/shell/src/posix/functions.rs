@@ -36,6 +36,12 @@ impl Walker<'_, '_> {
         if let Some(body) = self.functions.get(name).cloned() {
             return Some(self.walk_function_body(&body, args, input));
         }
+        if let ("git", [Word::Known(command), ..]) = (name, args) {
+            let body = self.definitions?.function_for_git_command(command)?;
+            self.try_users_function(body, args, input);
+            // The function may reach git in a way that cannot be followed, so git counts too.
+            return None;
+        }
         let body = self.definitions?.function(name)?;
         self.try_users_function(body, args, input)
     }

@@ -6,15 +6,12 @@ use std::mem;
 use super::Walker;
 use crate::effect::Word;
 use crate::options::Options;
-use crate::programs::Reading;
 use crate::programs::find::Find;
 use crate::programs::wrappers::Wrapped;
 use crate::programs::writers::delete_all_but_folders;
 use crate::programs::xargs::{self, Plan};
+use crate::programs::{Reading, SHELLS};
 use crate::state::{Audience, Outcome};
-
-/// The shells whose code the walker can follow.
-pub(super) const SHELLS: &[&str] = &["bash", "sh", "zsh", "dash", "ksh"];
 
 impl Walker<'_, '_> {
     pub(super) fn run_wrapped(&mut self, wrapped: Wrapped, input: Option<&str>) -> Reading {

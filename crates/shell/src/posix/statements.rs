@@ -64,7 +64,7 @@ impl Walker<'_, '_> {
         }
         let typed_words = forced_redirects::command_words(command, statement, source);
         let aliases = self.leading_aliases(&typed_words, source);
-        let words = self.expand_words(typed_words.into_iter().skip(aliases.count()), source);
+        let words = self.expand_command(&typed_words[aliases.count()..], source);
         if aliases.count() > 0 {
             return self.with_assignments(assignments, |walker| {
                 walker.run_aliases(aliases, &words, input)

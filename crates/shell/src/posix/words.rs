@@ -6,11 +6,13 @@
 use shuck_ast::{self as ast, AssignmentValue, HeredocBodyPart, StmtSeq, WordPart, WordPartNode};
 
 use super::Walker;
+use super::commands::is_program_next;
 use super::parse::text_at;
 use crate::effect::Word;
 use crate::expand::{self, Pattern};
+use crate::programs::is_named_for_git;
 use crate::programs::wrappers::Assignment;
-use crate::state::{Audience, State, UNKNOWN_TEXT};
+use crate::state::{Audience, UNKNOWN_TEXT};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Quoting {
@@ -31,20 +33,39 @@ impl Walker<'_, '_> {
         expanded
     }
 
-    /// The arguments that `word` becomes. There may be any number of them.
-    pub(super) fn expand_word(&mut self, word: &ast::Word, source: &str) -> Vec<Word> {
-        match text_at(word.span, source) {
-            // The parser gives a command that has only assignments an empty name.
-            "" => Vec::new(),
-            "$@" | "${@}" | "\"$@\"" | "\"${@}\"" => match self.state.copy_scope() {
-                Some(scope) => scope.arguments,
-                None => vec![Word::Unknown],
-            },
-            _ => {
-                let pattern = self.pattern_of(word, source);
-                expand::to_words(self.state, pattern)
+    /// Expands the words of a command. A program such as `$(which git)` is taken for git.
+    pub(super) fn expand_command(&mut self, words: &[&ast::Word], source: &str) -> Vec<Word> {
+        let mut command = Vec::new();
+        for word in words {
+            let expanded = self.expand_word(word, source);
+            if matches!(expanded[..], [Word::One | Word::Unknown])
+                && is_named_for_git(text_at(word.span, source))
+                && self.state.budget.spend(command.len())
+                && is_program_next(&command)
+            {
+                command.push(Word::of("git"));
+            } else {
+                command.extend(expanded);
             }
         }
+        command
+    }
+
+    /// The arguments that `word` becomes. There may be any number of them.
+    pub(super) fn expand_word(&mut self, word: &ast::Word, source: &str) -> Vec<Word> {
+        let typed = text_at(word.span, source);
+        // The parser gives a command that has only assignments an empty name.
+        if typed.is_empty() {
+            return Vec::new();
+        }
+        if let Some(count) = count_skipped_arguments(typed) {
+            return match self.state.copy_scope() {
+                Some(scope) => scope.arguments_after(count),
+                None => vec![Word::Unknown],
+            };
+        }
+        let pattern = self.pattern_of(word, source);
+        expand::to_words(self.state, pattern)
     }
 
     /// The value of `word` where it is neither split nor matched against files.
@@ -185,33 +206,71 @@ impl Walker<'_, '_> {
 
     fn expand_parameter(&mut self, typed: &str) -> Option<String> {
         self.walk_substitutions_in(typed);
-        value_of_parameter(self.state, typed)
+        self.value_of_parameter(typed)
+    }
+
+    /// The value of `${name}`, `${name:-default}`, `${name:=default}`, `${name%suffix}` or
+    /// `${name#prefix}`.
+    ///
+    /// Other forms are not known, and nor are these if they hold wildcards, quotes or expansions.
+    /// Only a default may be a variable, as in `${name:-$1}`.
+    fn value_of_parameter(&mut self, typed: &str) -> Option<String> {
+        let inside = typed.strip_prefix("${")?.strip_suffix('}')?;
+        let name_end = inside.find([':', '%', '#']).unwrap_or(inside.len());
+        let (name, operation) = inside.split_at(name_end);
+        if let Some(default) = operation.strip_prefix(":-") {
+            return self.value_or_default(name, default);
+        }
+        if let Some(default) = operation.strip_prefix(":=") {
+            let value = self.value_or_default(name, default);
+            let word = value.clone().map_or(Word::One, Word::Known);
+            self.state.scope.variables.insert(name.to_owned(), word);
+            return value;
+        }
+        if !is_plain_text(inside) {
+            return None;
+        }
+        let value = self.state.variable(name)?;
+        let result = if operation.is_empty() {
+            &value
+        } else if operation.starts_with('%') {
+            value.strip_suffix(operation.trim_start_matches('%')).unwrap_or(&value)
+        } else if operation.starts_with('#') {
+            value.strip_prefix(operation.trim_start_matches('#')).unwrap_or(&value)
+        } else {
+            return None;
+        };
+        Some(result.to_owned())
+    }
+
+    fn value_or_default(&self, name: &str, default: &str) -> Option<String> {
+        // After a bare `local name`, the variable inherits no value.
+        let is_unset = self.local_names.iter().any(|local| local == name)
+            && !self.state.scope.variables.contains_key(name);
+        let value = if is_unset { String::new() } else { self.state.variable(name)? };
+        if !value.is_empty() {
+            Some(value)
+        } else if is_plain_text(default) {
+            Some(default.to_owned())
+        } else {
+            self.state.variable(default.strip_prefix('$')?)
+        }
     }
 }
 
-/// The value of `${name}`, `${name:-default}`, `${name%suffix}` or `${name#prefix}`.
-///
-/// Other forms are not known, and nor are these if they hold wildcards, quotes or expansions.
-fn value_of_parameter(state: &State, typed: &str) -> Option<String> {
-    let inside = typed.strip_prefix("${")?.strip_suffix('}')?;
-    if inside.contains(['*', '?', '[', '$', '`', '~', '\\', '"', '\'']) {
-        return None;
+fn is_plain_text(typed: &str) -> bool {
+    !typed.contains(['*', '?', '[', '$', '`', '~', '\\', '"', '\''])
+}
+
+/// How many arguments `typed` leaves out, if it stands for all the others: 0 for `"$@"`, and 1 for
+/// `"${@:2}"`.
+fn count_skipped_arguments(typed: &str) -> Option<usize> {
+    let inside = typed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(typed);
+    if matches!(inside, "$@" | "${@}") {
+        return Some(0);
     }
-    let name_end = inside.find([':', '%', '#']).unwrap_or(inside.len());
-    let (name, operation) = inside.split_at(name_end);
-    let value = state.variable(name)?;
-    let result = if operation.is_empty() {
-        &value
-    } else if let Some(default) = operation.strip_prefix(":-") {
-        if value.is_empty() { default } else { &value }
-    } else if operation.starts_with('%') {
-        value.strip_suffix(operation.trim_start_matches('%')).unwrap_or(&value)
-    } else if operation.starts_with('#') {
-        value.strip_prefix(operation.trim_start_matches('#')).unwrap_or(&value)
-    } else {
-        return None;
-    };
-    Some(result.to_owned())
+    let first: usize = inside.strip_prefix("${@:")?.strip_suffix('}')?.parse().ok()?;
+    first.checked_sub(1)
 }
 
 /// What `typed` stands for between double quotes, where a backslash escapes only a few characters.

@@ -69,6 +69,11 @@ const NEW_ITEM: Signature = Signature {
 };
 const LOCATION: Signature =
     Signature { positional: &["path"], with_value: &["literalpath"], switches: &["passthru"] };
+const JOIN_PATH: Signature = Signature {
+    positional: &["path", "childpath", "additionalchildpath"],
+    with_value: &[],
+    switches: &["resolve"],
+};
 
 struct Cmdlet {
     signature: &'static Signature,
@@ -112,6 +117,26 @@ pub fn listed_files(state: &mut State, name: &str, args: &[Value]) -> Option<Vec
             child_items(state, &Parameters::bind(args, &GET_CHILD_ITEM)?)
         }
         "get-item" | "gi" => Some(paths(state, &Parameters::bind(args, &LOCATION)?)),
+        _ => None,
+    }
+}
+
+/// The path that the command `name` gives, if it only works one out and that is known.
+pub fn computed_path(state: &State, name: &str, args: &[Value]) -> Option<Word> {
+    match name {
+        "get-location" | "gl" | "pwd" if args.is_empty() => state.variable("PWD").map(Word::Known),
+        "join-path" => {
+            let parameters = Parameters::bind(args, &JOIN_PATH)?;
+            let mut parts = Vec::new();
+            for values in JOIN_PATH.positional.iter().filter_map(|name| parameters.values(name)) {
+                let [Word::Known(part)] = values else {
+                    return None;
+                };
+                parts.push(part.trim_end_matches(['/', '\\']));
+            }
+            // With one part, the path comes down the pipeline.
+            if parts.len() > 1 { Some(Word::of(parts.join("/"))) } else { None }
+        }
         _ => None,
     }
 }

@@ -56,6 +56,8 @@ pub enum Piece {
     Text(String),
     /// `$name`, without the `$`.
     Variable(String),
+    /// `@name`, which makes an argument of each item of that variable.
+    Splat(String),
     /// `( … )`, `$( … )` or `@( … )`, which stands for its output.
     Output(Block),
     /// `{ … }`, which may run any number of times.
@@ -71,6 +73,20 @@ pub struct Redirect {
     /// Whether it takes the command's output, and not just its errors, for example.
     pub takes_output: bool,
     pub target: Term,
+}
+
+impl Argument {
+    /// Its only piece, if it has no more.
+    pub fn only_piece(&self) -> Option<&Piece> {
+        match &self.terms[..] {
+            [term] if term.pieces.len() == 1 => term.pieces.first(),
+            _ => None,
+        }
+    }
+
+    pub fn is_script_block(&self) -> bool {
+        matches!(self.only_piece(), Some(Piece::ScriptBlock(_)))
+    }
 }
 
 impl Term {

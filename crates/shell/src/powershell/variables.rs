@@ -7,8 +7,11 @@ use crate::effect::Word;
 use crate::state::{State, TEMPORARY_FOLDER};
 
 /// The value of `$name`. One that is not known may be a list, and so any number of words.
-pub fn get(state: &State, name: &str) -> Word {
+pub fn get(state: &State, name: &str) -> Vec<Word> {
     let key = key_of(name);
+    if let Some(items) = state.scope.lists.get(&key) {
+        return items.clone();
+    }
     let value = match key.as_str() {
         _ if state.scope.variables.contains_key(&key) => state.variable(&key),
         "$true" => Some("True".to_owned()),
@@ -18,11 +21,21 @@ pub fn get(state: &State, name: &str) -> Word {
         "TEMP" | "TMP" | "TMPDIR" => Some(TEMPORARY_FOLDER.to_owned()),
         _ => None,
     };
-    value.map_or(Word::Unknown, Word::Known)
+    vec![value.map_or(Word::Unknown, Word::Known)]
 }
 
-pub fn set(state: &mut State, name: &str, value: Word) {
-    state.scope.variables.insert(key_of(name), value);
+/// With no `words`, the variable's value is not known.
+pub fn set(state: &mut State, name: &str, words: &[Word]) {
+    let key = key_of(name);
+    state.scope.lists.remove(&key);
+    if words.len() > 1 {
+        state.scope.lists.insert(key.clone(), words.to_vec());
+    }
+    let value = match words {
+        [only] => only.clone(),
+        _ => Word::Unknown,
+    };
+    state.scope.variables.insert(key, value);
 }
 
 pub fn remove(state: &mut State, name: &str) {
@@ -34,6 +47,7 @@ fn key_of(name: &str) -> String {
         Some((drive, name)) if drive.eq_ignore_ascii_case("env") => name.to_uppercase(),
         // `$script:x` and `$global:x` are taken for `$x`.
         Some((_, name)) => format!("${}", name.to_lowercase()),
+        None if name.eq_ignore_ascii_case("psitem") => "$_".to_owned(),
         None => format!("${}", name.to_lowercase()),
     }
 }

@@ -8,7 +8,7 @@ use std::mem;
 use super::parameters::Value;
 use super::paths::literal_path;
 use super::syntax::{Argument, Block, Command, Piece, Redirect, Statement, Term};
-use super::{cmdlets, parser, variables};
+use super::{cmdlets, parser, start_process, variables};
 use crate::effect::Word;
 use crate::state::{Audience, State};
 use crate::{posix, programs};
@@ -35,6 +35,15 @@ fn walk_block(state: &mut State, block: &Block, audience: Audience) -> Vec<Word>
 }
 
 fn walk_statement(state: &mut State, statement: &Statement, audience: Audience) -> Vec<Word> {
+    let output = walk_pipeline(state, statement, audience);
+    let Some(assignment) = &statement.assignment else {
+        return output;
+    };
+    variables::set(state, &assignment.variable, if assignment.is_plain { &output } else { &[] });
+    Vec::new()
+}
+
+fn walk_pipeline(state: &mut State, statement: &Statement, audience: Audience) -> Vec<Word> {
     let mut output = Vec::new();
     for (index, command) in statement.pipeline.iter().enumerate() {
         let is_output_taken = index + 1 < statement.pipeline.len()
@@ -52,15 +61,7 @@ fn walk_statement(state: &mut State, statement: &Statement, audience: Audience) 
             walk_redirect(state, redirect);
         }
     }
-    let Some(assignment) = &statement.assignment else {
-        return output;
-    };
-    let value = match &output[..] {
-        [only] if assignment.is_plain => only.clone(),
-        _ => Word::Unknown,
-    };
-    variables::set(state, &assignment.variable, value);
-    Vec::new()
+    output
 }
 
 fn walk_redirect(state: &mut State, redirect: &Redirect) {
@@ -78,25 +79,87 @@ fn walk_redirect(state: &mut State, redirect: &Redirect) {
 
 /// `input` is the output of the command before it in the pipeline.
 fn walk_command(state: &mut State, command: &Command, input: &[Word]) -> Vec<Word> {
+    if !state.budget.spend(1) || walk_loop(state, command, input).is_some() {
+        return vec![Word::Unknown];
+    }
+    // A cmdlet such as `Where-Object` gives its block a `$_` of its own.
+    if !command.starts_with_keyword() && command.arguments.iter().any(Argument::is_script_block) {
+        variables::set(state, "_", &[]);
+    }
     let mut values = Vec::new();
     for argument in &command.arguments {
-        values.push(evaluate_argument(state, argument));
+        let value = evaluate_argument(state, argument);
+        if let Some(Piece::Splat(_)) = argument.only_piece() {
+            let alone = |word| Value { is_bare: false, has_commas: false, words: vec![word] };
+            values.extend(value.words.into_iter().map(alone));
+        } else {
+            values.push(value);
+        }
     }
     let Some((first, args)) = values.split_first() else {
         return Vec::new();
     };
     if starts_program(command) {
-        let program = first.words.first().unwrap_or(&Word::One);
+        let program = match first.words.first() {
+            Some(Word::Known(program)) => Word::of(program),
+            _ if is_named_for_git(&command.arguments[0]) => Word::of("git"),
+            _ => Word::One,
+        };
+        let name = programs::name_of(&program);
+        if let Some(path) = cmdlets::computed_path(state, &name, args) {
+            return vec![path];
+        }
         if state.audience == Audience::Command
-            && let Some(files) = cmdlets::listed_files(state, &programs::name_of(program), args)
+            && let Some(files) = cmdlets::listed_files(state, &name, args)
         {
             return files;
         }
-        run(state, program, args, input);
+        run(state, &program, args, input);
     } else if !first.is_bare && args.is_empty() {
         return first.words.clone();
     }
     vec![Word::Unknown]
+}
+
+/// Walks `foreach ($x in …) { … }` or `… | ForEach-Object { … }`, once for each item.
+///
+/// `None` if `command` is neither.
+fn walk_loop(state: &mut State, command: &Command, input: &[Word]) -> Option<()> {
+    if !matches!(command.name()?.as_str(), "foreach" | "foreach-object" | "%") {
+        return None;
+    }
+    let pieces: Vec<_> = command.arguments[1..].iter().map(Argument::only_piece).collect();
+    let (variable, mut items, body) = match pieces[..] {
+        [Some(body @ Piece::ScriptBlock(_))] => ("_", input.to_vec(), body),
+        [Some(Piece::Output(head)), Some(body @ Piece::ScriptBlock(_))] if head.len() == 1 => {
+            let variable = head[0].assignment.as_ref()?.variable.as_str();
+            (variable, walk_pipeline(state, &head[0], Audience::Other), body)
+        }
+        _ => return None,
+    };
+    if items.is_empty() {
+        items.push(Word::Unknown);
+    }
+    for item in items {
+        variables::set(state, variable, &[item]);
+        evaluate_piece(state, body);
+    }
+    variables::set(state, variable, &[]);
+    Some(())
+}
+
+/// Whether `program` is one like `$git` or `(Get-Command git).Source`.
+fn is_named_for_git(program: &Argument) -> bool {
+    let name = match program.terms[0].pieces.first() {
+        Some(Piece::Variable(name)) => Some(name.as_str()),
+        Some(Piece::Output(block)) => last_word_of(block),
+        _ => None,
+    };
+    name.is_some_and(programs::is_named_for_git)
+}
+
+fn last_word_of(block: &Block) -> Option<&str> {
+    block.last()?.pipeline.last()?.arguments.last()?.terms.last()?.bare_text()
 }
 
 /// Whether `command` runs a cmdlet or a program. Otherwise it is a keyword or an expression.
@@ -123,6 +186,16 @@ fn run(state: &mut State, program: &Word, args: &[Value], input: &[Word]) {
         && let [Word::Known(code)] = &code.words[..]
     {
         read_line(state, code);
+        return;
+    }
+    if matches!(name.as_str(), "start-process" | "saps" | "start")
+        && let Some(code) = start_process::as_code(args)
+        && let Some(outer) = state.copy_scope()
+    {
+        read_line(state, &code);
+        state.scope = outer;
+        // It may also send the program's output to a file.
+        state.record_script(&[], "");
         return;
     }
     match cmdlets::read(state, &name, args, input) {
@@ -197,13 +270,18 @@ fn evaluate_term(state: &mut State, term: &Term) -> Vec<Word> {
 }
 
 fn evaluate_piece(state: &mut State, piece: &Piece) -> Vec<Word> {
+    // A loop walks the same pieces many times.
+    if !state.budget.spend(1) {
+        return vec![Word::Unknown];
+    }
     match piece {
         Piece::Text(text) => return vec![Word::of(text)],
-        Piece::Variable(name) => {
-            let value = variables::get(state, name);
+        Piece::Variable(name) | Piece::Splat(name) => {
+            let words = variables::get(state, name);
             // `$x = "$x$x"` doubles a value each time, so its length has to be paid for.
-            if state.budget.spend(value.known().map_or(0, str::len) / 64) {
-                return vec![value];
+            let cost = words.iter().map(|word| 1 + word.known().map_or(0, str::len) / 64).sum();
+            if state.budget.spend(cost) {
+                return words;
             }
         }
         Piece::Output(block) => return walk_block(state, block, Audience::Other),

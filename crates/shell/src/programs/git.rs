@@ -33,7 +33,16 @@ pub fn gh(state: &mut State, args: &[Word]) -> Reading {
     }
 }
 
-pub fn record_git_call(state: &mut State, args: Vec<Word>, input: Option<&str>) {
+/// Whether `typed`, which computes the name of a program, is meant to give git.
+///
+/// `$(which git)`, `${GIT:-git}` and `$GIT_BIN` are. `$GIT_EDITOR` is not.
+pub fn is_named_for_git(typed: &str) -> bool {
+    let typed = typed.to_lowercase();
+    let mut words = typed.rsplit(|c: char| !c.is_alphabetic());
+    words.find(|word| !matches!(*word, "" | "bin" | "cmd" | "exe" | "path")) == Some("git")
+}
+
+fn record_git_call(state: &mut State, args: Vec<Word>, input: Option<&str>) {
     if state.cwd().starts_with(TEMPORARY_FOLDER) {
         return;
     }

@@ -23,12 +23,16 @@ pub mod writers;
 pub mod xargs;
 
 pub use builtins::make_folders;
+pub use git::is_named_for_git;
 pub use reading::{Reading, write_each};
 pub use scripts::record_script;
-pub use unknown::record_git_in_arguments;
+pub use unknown::command_in_arguments;
 
 use crate::effect::Word;
 use crate::state::{Outcome, State, Status};
+
+/// The shells whose code can be followed.
+pub const SHELLS: &[&str] = &["bash", "sh", "zsh", "dash", "ksh"];
 
 /// The name of the program that `word` runs: `git` for `/usr/bin/git` and for `C:\Git\Git.exe`.
 ///
@@ -45,7 +49,7 @@ pub fn name_of(word: &Word) -> String {
 /// Records what the program `name` does. `input` is its standard input, if that is known.
 pub fn read(state: &mut State, name: &str, args: &[Word], input: Option<&str>) -> Reading {
     match name {
-        "git" => git::git(state, args, input),
+        "git" | "hub" => git::git(state, args, input),
         "gh" => git::gh(state, args),
         "collision-guard" => guard::collision_guard(state, args),
 

@@ -1,21 +1,22 @@
-//! Finds a git command in the arguments of a program that is not known.
+//! Finds a command in the arguments of a program that is not known.
 //!
 //! There is no end to the programs that run their arguments: `noglob`, `rtk`, `op run --`,
 //! `mise exec --`, `cmd /c`. So the list is turned around. Any program whose separate arguments
-//! spell a git command is taken to run it, unless it is known not to.
+//! spell a git command, a `sh -c` or a `sed -i` is taken to run it, unless it is known not to.
+//!
+//! `rm`, `mv` and `cp` are also the subcommands of many tools, as in `npm rm x`. They count only
+//! where a command is plainly expected.
 //!
 //! A quoted `'git reset --hard'` is one argument, and is never taken for a command here.
 
-use super::git::record_git_call;
-use super::name_of;
-use super::wrappers::Assignment;
+use super::wrappers::{Assignment, Wrapped};
+use super::{SHELLS, name_of};
 use crate::effect::Word;
-use crate::state::State;
 
-/// These do not run git in this checkout, whatever their arguments spell. Those that only read,
+/// These run nothing in this checkout, whatever their arguments spell. Those that only read,
 /// such as `echo`, `grep` and `man`, are in `readers` and never get here.
 #[rustfmt::skip]
-const NEVER_RUN_GIT_HERE: &[&str] = &[
+const RUN_NOTHING_HERE: &[&str] = &[
     // They print their arguments, or take them for a question.
     "banner", "claude", "codex", "cowsay", "figlet", "gemini", "logger", "notify-send", "say",
     "wall", "yes",
@@ -39,29 +40,50 @@ const NEVER_RUN_GIT_HERE: &[&str] = &[
 const SUBCOMMANDS_THAT_TAKE_NAMES: &[&str] =
     &["add", "create", "help", "install", "remove", "search", "test", "uninstall", "upgrade"];
 
-/// Records the git command that the program `name` is taken to run, if `args` spell one.
-pub fn record_git_in_arguments(state: &mut State, name: &str, args: &[Word], input: Option<&str>) {
-    if NEVER_RUN_GIT_HERE.contains(&name) {
-        return;
+/// Their `run` starts the project's own program, which may well have a subcommand `rm`.
+const PROJECT_RUNNERS: &[&str] = &["cargo", "dotnet", "npm"];
+
+/// The command that the program `name` is taken to run, if `args` spell one.
+pub fn command_in_arguments(name: &str, args: &[Word]) -> Option<Wrapped> {
+    if RUN_NOTHING_HERE.contains(&name) {
+        return None;
     }
-    let Some(index) = args.windows(2).position(|pair| starts_git_command(&pair[0], &pair[1]))
-    else {
-        return;
-    };
-    let own_args = &args[..index];
+    let index = (0..args.len().checked_sub(1)?).find(|index| starts_command(name, args, *index))?;
+    let (own_args, command) = args.split_at(index);
     if takes_names(own_args) {
-        return;
+        return None;
     }
-    let Some(outer) = state.copy_scope() else {
-        return;
-    };
-    // As in `env - GIT_DIR=x git reset`.
-    for Assignment { name, value } in own_args.iter().filter_map(Assignment::parse) {
-        state.scope.variables.insert(name, value);
+    Some(Wrapped {
+        folder: None,
+        // As in `env - GIT_DIR=x git reset`.
+        assignments: own_args.iter().filter_map(Assignment::parse).collect(),
+        words: command.iter().map(without_placeholder).collect(),
+    })
+}
+
+/// Whether a command starts at `index` of the arguments of `name`. That is not the last one.
+fn starts_command(name: &str, args: &[Word], index: usize) -> bool {
+    let (word, next) = (&args[index], &args[index + 1]);
+    let program = name_of(word);
+    // In `tool --shell bash --fast`, the second option is the tool's too.
+    let has_option = next.known().is_some_and(|text| {
+        matches!(text, "--login" | "--in-place") || text.starts_with('-') && !text.starts_with("--")
+    });
+    match program.as_str() {
+        "sed" | "perl" => has_option,
+        "rm" | "mv" | "cp" | "tee" => expects_command(name, &args[..index]),
+        _ if SHELLS.contains(&program.as_str()) => has_option,
+        _ => starts_git_command(word, next),
     }
-    let git_args = args[index + 1..].iter().map(without_placeholder).collect();
-    record_git_call(state, git_args, input);
-    state.scope = outer;
+}
+
+fn expects_command(name: &str, own_args: &[Word]) -> bool {
+    match own_args.last() {
+        None => matches!(name, "noglob" | "nocorrect" | "rtk"),
+        Some(last) => {
+            matches!(last.known(), Some("--" | "run" | "exec")) && !PROJECT_RUNNERS.contains(&name)
+        }
+    }
 }
 
 fn starts_git_command(word: &Word, next: &Word) -> bool {

@@ -50,6 +50,9 @@ pub fn unwrap(name: &str, args: &[Word]) -> Option<Wrapped> {
         words.extend(line.split_whitespace().map(Word::of));
     }
     words.extend_from_slice(options.operands.get(own_operands..)?);
+    if name == "flock" && matches!(words.first().and_then(Word::known), Some("-c" | "--command")) {
+        words.splice(..1, [Word::of("sh"), Word::of("-c")]);
+    }
     let assignments: Vec<Assignment> = words.iter().map_while(Assignment::parse).collect();
     Some(Wrapped { folder, words: words[assignments.len()..].to_vec(), assignments })
 }

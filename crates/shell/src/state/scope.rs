@@ -22,6 +22,8 @@ pub struct Scope {
     pub earlier_folders: Vec<Folder>,
     /// The variables that the line itself has set. Those that it inherits are not known.
     pub variables: BTreeMap<String, Word>,
+    /// The items of those variables that hold a list. Only PowerShell's are followed.
+    pub lists: BTreeMap<String, Vec<Word>>,
     /// `$1`, `$2` and so on.
     pub arguments: Vec<Word>,
 }
@@ -32,13 +34,15 @@ impl Scope {
             folder: Folder { path: cwd.to_owned(), is_lost: false },
             earlier_folders: Vec::new(),
             variables: BTreeMap::new(),
+            lists: BTreeMap::new(),
             arguments: vec![Word::Unknown],
         }
     }
 
     /// What a copy of this costs, in the budget's units.
     pub fn size(&self) -> usize {
-        let values = self.variables.values().chain(&self.arguments);
+        let values =
+            self.variables.values().chain(self.lists.values().flatten()).chain(&self.arguments);
         let size_of = |value: &Word| 1 + value.known().map_or(0, str::len) / 256;
         values.map(size_of).sum::<usize>() + self.earlier_folders.len()
     }
@@ -63,6 +67,14 @@ impl Scope {
         }
     }
 
+    /// The arguments that follow the first `count`.
+    pub fn arguments_after(&self, count: usize) -> Vec<Word> {
+        if self.arguments.iter().take(count).any(|argument| *argument == Word::Unknown) {
+            return vec![Word::Unknown];
+        }
+        self.arguments.iter().skip(count).cloned().collect()
+    }
+
     /// The value of `$#`.
     pub fn count_arguments(&self) -> Option<usize> {
         if self.arguments.contains(&Word::Unknown) {
@@ -84,6 +96,7 @@ impl Scope {
                 *value = Word::One;
             }
         }
+        self.lists.retain(|name, items| before.lists.get(name) == Some(items));
         if self.arguments != before.arguments {
             self.forget_arguments();
         }

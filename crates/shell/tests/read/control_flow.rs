@@ -92,3 +92,14 @@ fn a_choice_that_could_be_wrong_is_not_made() {
         ("g() { while ls; do case $1 in b) git b;; esac; shift; done; }; g a b", "git b"),
     ]);
 }
+
+#[test]
+fn a_function_passes_on_some_of_its_arguments_or_a_default() {
+    let rest = r#"f() { git "${@:2}"; }"#;
+    check(&[
+        (&format!("{rest}; f a b 'c d'; f; f $x b; f a $x"), "git b 'c d'; git; git ??; git ??"),
+        (r#"f() { local b; git "${b:=$1}" $b; }; f a"#, "git a a"),
+        (r#"f() { local b; ls || b=c; git "${b:=$1}"; }; f a"#, "git ?"),
+        (r#"f() { git "${2:-$1}" "${b:-$1}" "${2:-$1$1}"; }; f a"#, "git a ? ?"),
+    ]);
+}

@@ -155,3 +155,15 @@ fn a_snapshot_that_is_cut_short_does_no_harm() {
         }
     }
 }
+
+#[test]
+fn a_function_named_git_is_followed_for_the_commands_that_it_adds() {
+    let by_name = "git () {\n\tif [[ $1 == undo ]]; then command git reset --hard; \
+        else command git \"$@\"; fi\n}\n";
+    check_with_functions(
+        by_name,
+        &[("git undo", "git reset --hard; git undo"), ("git reset; git lg", "git reset; git lg")],
+    );
+    let unclear = "git () {\n\tif is-on status -C; then git clean -f; fi\n\tother \"$@\"\n}\n";
+    check_with_functions(unclear, &[("git status; git -C d stash", "git status; git -C d stash")]);
+}

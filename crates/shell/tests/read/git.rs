@@ -124,3 +124,36 @@ fn words_that_only_look_like_a_git_command_are_not_judged() {
         ("rm git clean \"$x\"", "Delete git; Delete clean; script"),
     ]);
 }
+
+#[test]
+fn git_is_known_under_a_computed_name() {
+    check(&[
+        ("$(which git) a; \"$(command -v git)\" b; `which git` c", "git a; git b; git c"),
+        ("${GIT:-git} a; GIT=$(type -p git); $GIT b; \"$git_bin\" c", "git a; git b; git c"),
+        ("sudo -u x $(which git) a; hub b", "git a; git b"),
+        ("GIT=echo; $GIT a", ""),
+        ("$GIT_EDITOR a; $DOCKER pull; sudo rm $GIT", "script; script; script"),
+    ]);
+}
+
+#[test]
+fn an_unknown_program_is_taken_to_run_a_shell_or_a_writer() {
+    check(&[
+        ("direnv exec . bash -c 'git a'", "git a; script"),
+        ("op run -- /bin/sh -ec 'cd d; git a'; git b", "in d: git a; script; git b"),
+        ("flock f -c 'git a'; flock -n f --command 'git b'", "git a; git b"),
+        ("poetry run sed -i s/a/b/ f", "Modify f; script"),
+        ("rtk rm f; uv run rm g", "Delete f; script; Delete g; script"),
+        ("mise exec -- cp a.rs f", "Replace f; script a.rs"),
+    ]);
+}
+
+#[test]
+fn a_subcommand_is_not_taken_for_a_writer() {
+    check(&[
+        ("npm rm f; docker rm f; aws s3 rm f", "script; script; script"),
+        ("gsutil cp f g; tool cache rm f; cargo run -- rm f", "script; script; script"),
+        ("docker run box sh -c 'rm f'; ssh host sed -i s/a/b/ f", "script; script"),
+        ("tool --shell bash --fast", "script"),
+    ]);
+}

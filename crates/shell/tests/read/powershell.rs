@@ -126,7 +126,7 @@ fn a_write_whose_files_are_not_known_is_a_script() {
         ("gci *.rs | Rename-Item -NewName { $_.Name + '.old' }", "script"),
         ("Remove-Item $f; echo a > $g", "script; script"),
         ("Remove-Item d -Recurse -Include *.rs", "script"),
-        ("$f = 'a.rs'; foreach ($f in 'b', 'c') { del $f }", "script"),
+        ("$f = 'a.rs'; foreach ($f in $all) { del $f }", "script"),
         ("sed -i s/a/b/ *.rs", "script"),
         ("[IO.File]::WriteAllText('a.rs', $text)", "script a.rs"),
         ("(Get-Item f).Delete()", "script"),
@@ -158,7 +158,46 @@ fn an_endless_line_is_a_script() {
         "& {".repeat(100_000),
         "$a;".repeat(300_000),
         format!("$x = 'ab'; {}", "$x = \"$x$x\"; ".repeat(60)),
+        format!("$x = 'a', 'b'; {}", "$x = $x, $x; ".repeat(60)),
+        "foreach ($x in 'a', 'b', 'c', 'd') {".repeat(20),
         "$x = 'iex $x; iex $x'; iex $x".to_owned(),
     ];
     check_are_scripts(Dialect::PowerShell, &lines);
+}
+
+#[test]
+fn git_is_known_under_a_computed_name_or_with_a_list_of_arguments() {
+    check(&[
+        ("$a = 'reset','--hard'; git @a; git $a", "git reset --hard; git reset --hard"),
+        ("$a = 'a','b'; if ($x) { $a = 'c','d' }; git @a", "git ??"),
+        ("$a = 'a','b'; $a += 'c'; git @a", "git ??"),
+        ("& $git a; & (Get-Command git).Source b; & $tool c", "git a; git b; script"),
+        ("Start-Process git -ArgumentList 'reset','--hard' -Wait", "git reset --hard; script"),
+        (
+            "saps git 'a \"b c\"',$x -WorkingDirectory d; git b",
+            "in d: git a 'b c' ??; script; git b",
+        ),
+    ]);
+}
+
+#[test]
+fn a_path_may_be_joined() {
+    check(&[
+        ("Set-Content -Path (Join-Path $PWD 'a.rs') -Value x", "Replace a.rs"),
+        ("$p = Join-Path . d a.rs; Remove-Item $p", "Delete d/a.rs"),
+        ("ri (Join-Path -ChildPath a.rs -Path (Get-Location))", "Delete a.rs"),
+        ("ri (Join-Path $x a.rs)", "script"),
+        ("$a = 'a.rs', 'f'; Copy-Item @a", "Replace f"),
+    ]);
+}
+
+#[test]
+fn a_loop_runs_once_for_each_item() {
+    check(&[
+        ("foreach ($f in 'a.rs','f') { Remove-Item $f }", "Delete a.rs; Delete f"),
+        ("$all = @('a', 'b'); foreach ($f in $all) { git $f }; git $f", "git a; git b; git ??"),
+        ("'a' | ForEach-Object { git $_ }; 'b' | % { if ($x) { git $PSItem } }", "git a; git b"),
+        ("ls | foreach { git $_ }", "git ??"),
+        ("'a' | % { ls | where { git $_ } }", "git ??"),
+    ]);
 }

@@ -8,7 +8,7 @@ mod terms;
 
 use cursor::Cursor;
 
-use super::syntax::{Argument, Assignment, Block, Command, Piece, Redirect, Statement};
+use super::syntax::{Argument, Assignment, Block, Command, Redirect, Statement};
 use crate::effect::How;
 use crate::state::Budget;
 
@@ -113,7 +113,7 @@ impl Parser<'_> {
                 continue;
             }
             let argument = self.argument();
-            let is_block = is_script_block(&argument);
+            let is_block = argument.is_script_block();
             command.arguments.push(argument);
             // The next statement needs no separator after `if (a) { b }`.
             if is_block && command.starts_with_keyword() {
@@ -149,12 +149,5 @@ impl Parser<'_> {
             self.cursor.skip_blanks();
         }
         Argument { terms }
-    }
-}
-
-fn is_script_block(argument: &Argument) -> bool {
-    match &argument.terms[..] {
-        [term] => matches!(term.pieces[..], [Piece::ScriptBlock(_)]),
-        _ => false,
     }
 }

@@ -24,8 +24,7 @@ impl Parser<'_> {
             self.add_members(&mut term);
             self.add_bare_text(&mut term);
         } else if self.cursor.skip("@") {
-            // `@name` hands over a whole list of arguments.
-            term.pieces.push(Piece::Unknown);
+            term.pieces.push(Piece::Splat(take_variable_name(&mut self.cursor).to_owned()));
             self.add_bare_text(&mut term);
         } else {
             term.is_bare = true;
