@@ -43,3 +43,24 @@ fn a_command_that_cannot_write_to_the_repository_asks_to_run_outside() {
 fn a_sync_that_cannot_replace_a_file_takes_the_others_back() {
     check(CLAUDE_CODE, ".mcp.json", "sync", "let `collision-guard sync` run outside the sandbox");
 }
+
+#[test]
+fn a_revert_or_a_restore_that_cannot_replace_a_file_asks_to_run_outside() {
+    let story = Story::default();
+    if !story.can_mount() {
+        return;
+    }
+    let check = |command: &str| {
+        let sandbox = "bwrap --dev-bind / / --ro-bind index.js \"$PWD\"/index.js";
+        let ran = story.run(&format!("{CLAUDE_CODE} {sandbox} collision-guard {command}"));
+        let gives_advice = ran.output.contains("let this command run outside the sandbox");
+        assert!(!ran.succeeded && gives_advice, "{command}: {}", ran.output);
+    };
+    let mut a = story.chat("a", "The first chat");
+    a.edit("index.js", "one", "ONE");
+    check("revert .");
+    story.run("echo 'git reset --hard' > ../undo.sh");
+    let mut b = story.chat("b", "The second chat");
+    b.sh("sh ../undo.sh");
+    check("restore index.js");
+}

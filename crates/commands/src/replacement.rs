@@ -11,6 +11,7 @@ use pathnorm::FileKey;
 use recorder::FileRecord;
 use recorder::files::{self, ChangedMeanwhile, Flush, MAX_REPLACED_BYTES, Snapshot};
 
+use crate::context::Context;
 use crate::paths;
 use crate::spool::Spooled;
 use crate::versions::Exact;
@@ -119,6 +120,15 @@ impl Replacement {
         let flush = if self.old.is_held_by_git { Flush::Later } else { Flush::First };
         files::replace_with_flush(&self.old.read()?, kind, &bytes, flush)
     }
+}
+
+/// Adds what to do about the sandbox to a failure to write a file, unless it has another reason.
+pub fn with_sandbox_advice(context: &Context, cause: anyhow::Error) -> anyhow::Error {
+    let has_other_reason = cause.is::<ChangedMeanwhile>() || cause.is::<CommandError>();
+    if !context.shell.is_sandboxed || has_other_reason {
+        return cause;
+    }
+    CommandError::InSandbox(cause.to_string()).into()
 }
 
 /// Sees to it that a file can be put at `file` without destroying another. That takes more than a

@@ -108,7 +108,7 @@ pub fn carry_out(context: &Context, git: &Checkout, mut undos: Vec<Undo>) -> Res
     let mut changed_files = Vec::new();
     let outcome = change_files(context, git, undos, &mut changed_files);
     own_change::record(context, &changed_files, Basis::Rearranged);
-    outcome?;
+    outcome.map_err(|cause| replacement::with_sandbox_advice(context, cause))?;
     index_update.apply(git)?;
     Ok(copies)
 }

@@ -170,7 +170,9 @@ fn restore_file(
         bail!(reason.explain(&word(&name)));
     }
     replacement::save_copy(ledger, &seen)?;
-    Replacement { old: seen, new: NewContent::of(&version)? }.write()?;
+    Replacement { old: seen, new: NewContent::of(&version)? }
+        .write()
+        .map_err(|cause| replacement::with_sandbox_advice(context, cause))?;
     let restored = match (record.kind(), version.kind) {
         (Kind::Absent, _) => Restored::File,
         (_, Kind::Absent) => Restored::Deletion,

@@ -5,6 +5,14 @@ use std::path::PathBuf;
 use crate::spelling::PROGRAM;
 use crate::text::{list, quoted, word};
 
+/// What to do when a sandboxed shell cannot write a file.
+pub(super) fn way_out_of_sandbox(command: &str) -> String {
+    format!(
+        "The sandbox protects some files, such as .mcp.json. Ask the person to let {command} run \
+         outside the sandbox."
+    )
+}
+
 /// Why a command stops. A path that is a `String` is as the reader knows it.
 #[derive(Debug, thiserror::Error)]
 pub enum CommandError {
@@ -46,6 +54,9 @@ pub enum CommandError {
     /// This merge, rebase or the like is not finished.
     #[error("git is in the middle of a {0} here; finish that first")]
     Unfinished(&'static str),
+    /// A write failed in this way in a sandboxed shell.
+    #[error("{0}\n{advice}", advice = way_out_of_sandbox("this command"))]
+    InSandbox(String),
     /// No copy of this file can be saved.
     #[error("{0:?} was left as it is: it cannot be read, or is too large")]
     Unreadable(PathBuf),

@@ -38,8 +38,8 @@ pub enum SyncError {
     TooLarge(PathBuf),
     /// A write failed in a sandboxed shell.
     #[error(
-        "{cause}\nThe branch was not moved. The sandbox protects some files, such as .mcp.json. \
-         Ask the person to let `{command}` run outside the sandbox."
+        "{cause}\nThe branch was not moved. {}",
+        super::errors::way_out_of_sandbox(&format!("`{command}`"))
     )]
     InSandbox {
         /// The failure.
