@@ -154,3 +154,8 @@ story!(
         story.person("git -C lib status --short");
     }
 );
+
+story!(a_refusal_says_that_it_rests_on_an_unknown_argument, |_story, a, b| {
+    a.edit("index.js", "one", "ONE");
+    b.sh("$(which git) checkout -- $(git diff --name-only)");
+});

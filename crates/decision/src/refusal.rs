@@ -8,6 +8,9 @@ use crate::text::{Who, git_with_paths, list, plain};
 /// More paths than this would make a refusal long, and the guard's own commands can do without them.
 const MOST_PATHS_SUGGESTED: usize = 40;
 
+const UNKNOWN_ARGUMENT: &str =
+    " The guard could not work out an argument, and assumed the worst; spell it out.";
+
 const WAIT_FOR_SUBAGENT: &str = "Wait until that subagent has finished.";
 
 /// What a git command would do to somebody's work. If a command line does several of these, the
@@ -58,6 +61,8 @@ pub struct OwnPart {
     pub other_checkout: Option<String>,
     /// The files that the command would have reached, and that hold work of the caller.
     pub files: Vec<OwnFile>,
+    /// The command has an argument that could not be worked out, and was taken for the worst.
+    pub has_unknown_argument: bool,
     /// The commit's message.
     pub message: Message,
     /// The commit's flags, such as `--amend`.
@@ -121,8 +126,9 @@ impl Refusal {
                 slash_command(slash)
             )
         };
+        let doubt = if own.has_unknown_argument { UNKNOWN_ARGUMENT } else { "" };
         format!(
-            "Collision Guard refused this command, and none of it ran: {}.\n{}\n{way_through}",
+            "Collision Guard refused this command, and none of it ran: {}.{doubt}\n{}\n{way_through}",
             self.harm_done(),
             self.safe_way(own)
         )
@@ -229,17 +235,21 @@ impl OwnPart {
         for flag in &self.commit_flags {
             command += &format!(" {flag}");
         }
+        let mut purpose = "To commit only this chat's changes".to_owned();
         match &self.message {
             Message::Text(text) => command += &format!(" -m {text}"),
             Message::File(file) => command += &format!(" -F {file}"),
             // An amended commit keeps its message.
             Message::NotGiven if self.commit_flags.contains(&"--amend") => {}
-            Message::NotGiven | Message::Unknown => command += " -m 'Describe the change'",
+            Message::NotGiven | Message::Unknown => {
+                purpose += ", put your own message into this";
+                command += " -m 'Describe the change'";
+            }
         }
         if self.files.len() <= MOST_PATHS_SUGGESTED {
             command += &format!(" -- {paths}");
         }
-        self.suggest("To commit only this chat's changes", &command)
+        self.suggest(&purpose, &command)
     }
 
     fn way_to_stage(&self) -> String {
@@ -329,6 +339,27 @@ impl OwnPart {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_refusal_says_what_could_not_be_read_from_the_command() {
+        let victims = BTreeMap::from([(Who::Subagent, BTreeSet::from(["a.js".to_owned()]))]);
+        let refusal = Refusal { effect: 0, verb: "commit".into(), harm: Harm::Commit, victims };
+        // Whether an argument is unknown, the message, and whether the model is asked for one.
+        let table = [(true, Message::Text("Fix".into()), false), (false, Message::Unknown, true)];
+        for (has_unknown_argument, message, asks_for_message) in table {
+            let file = OwnFile {
+                path: "b.js".into(),
+                is_shared: false,
+                is_presumed: false,
+                is_secret: false,
+            };
+            let own =
+                OwnPart { has_unknown_argument, message, files: vec![file], ..OwnPart::default() };
+            let text = refusal.text(&own, "guard", true);
+            assert_eq!(text.contains("spell it out"), has_unknown_argument, "{text}");
+            assert_eq!(text.contains("put your own message"), asks_for_message, "{text}");
+        }
+    }
 
     #[test]
     fn a_command_for_another_checkout_leaves_the_shell_where_it_was() {

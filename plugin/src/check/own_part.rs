@@ -84,6 +84,7 @@ pub fn from_words(
     let mut own = OwnPart {
         other_checkout: viewpoint.other_checkout(root),
         is_for_powershell: viewpoint.dialect == Dialect::PowerShell,
+        has_unknown_argument: command.has_unknown_argument(),
         commit_flags: command.commit_flags(),
         ..OwnPart::default()
     };

@@ -45,6 +45,11 @@ impl Invocation {
         SHARED_COMMIT_FLAGS.into_iter().filter(|flag| self.has(flag)).collect()
     }
 
+    /// Whether it names a folder, a path or a revision that cannot be read from the command.
+    pub fn has_unknown_argument(&self) -> bool {
+        self.has_unknown_folder || self.operands().iter().any(|word| word.known().is_none())
+    }
+
     /// The message, if it is a commit.
     pub fn commit_message(&self) -> CommitMessage {
         if self.verb != "commit" {
