@@ -24,6 +24,9 @@ pub(crate) fn bring_back(weave: &mut Weave, id: RowId) {
         weave.taken_for_a_while.insert(id, taker);
     }
 
+    if removal.was_committed {
+        weave.formerly_committed_removals.insert(id, removal);
+    }
     if is_written_anew(weave, id, removal) {
         weave[id].author = writer.credited();
     } else if original != id && weave[original].is_on_disk() {
@@ -137,6 +140,11 @@ impl RedoEvidence {
             if let Some(undone) = self.removal_to_redo(weave, id) {
                 weave[id].presence = Presence::Removed(undone.removal);
                 weave.forget_undone(id, undone);
+            } else if let Some(&removal) = weave.formerly_committed_removals.get(&id)
+                && (may_be_pop || self.returning_steps.contains(&removal.step))
+            {
+                // A commit's change is back, as after `cherry-pick -n`. Its new lines keep their author too.
+                weave[id].presence = Presence::Removed(removal);
             } else {
                 others.push(id);
             }

@@ -197,6 +197,8 @@ pub(crate) struct Weave {
     pub bom: ByteOrderMark,
     /// For uncommitted rows that somebody took away and somebody else brought back, who took them.
     pub taken_for_a_while: HashMap<RowId, Author>,
+    /// Rows that came back after a commit had held their removal, as when HEAD left that commit.
+    pub formerly_committed_removals: HashMap<RowId, Removal>,
     /// The rows in the order of their making.
     rows: Vec<Row>,
     steps: Vec<Step>,
@@ -230,6 +232,7 @@ impl Default for Weave {
                 changed_by: Author::NOBODY,
             },
             taken_for_a_while: HashMap::new(),
+            formerly_committed_removals: HashMap::new(),
             rows: Vec::new(),
             steps: vec![past],
             rewrites: Vec::new(),
