@@ -252,7 +252,11 @@ fn slash(request: &Request, args: &str, is_from_person: bool, host: HostInfo) ->
         host: Some(&HostFacts { name_and_version, holds_child, never_holds_child, last_failure }),
         shell: ShellFacts::default(),
     };
-    let plain = commands::run_slash(&context, args, is_from_person);
+    let use_of_work =
+        guard_cmd::Slash::read(context.slash, args).ok().and_then(|it| it.use_of_work());
+    // If the ledger cannot be read, the command itself says so.
+    let refusal = use_of_work.and_then(|it| check::refusal_of_slash(request, it).ok().flatten());
+    let plain = refusal.unwrap_or_else(|| commands::run_slash(&context, args, is_from_person));
     Directive::Show { markdown: guard_cmd::as_markdown(&plain), plain }.into()
 }
 

@@ -9,6 +9,7 @@ use decision::identity::{
     Namesake, RunningCommand, ShellsChat, ShellsCommand, chat_of_shell, command_of_shell,
 };
 use decision::spelling::PROGRAM;
+use decision::text::Caller;
 use guard_cmd::ShellVerb;
 use hook_io::ShellIdentity;
 use ledger::{Call, ChatState, State};
@@ -68,6 +69,7 @@ pub fn run(guard: &Guard, wanted_chat: Option<&str>, verb: ShellVerb) -> Result<
     {
         actor.agent = call.actor.agent;
         running_agents = call.running_agents;
+        viewpoint.caller = Caller::of(actor);
     }
     // Git's hooks and signing may take their time.
     let deadline = Instant::now() + HOUR;

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use commands::Viewpoint;
-use decision::news::{self, News};
+use decision::news::{self, News, Taking};
 use decision::text::Who;
 use hook_io::Messages;
 use ledger::{Event, Notice, Record, State};
@@ -138,8 +138,16 @@ fn topic_of(state: &State, viewpoint: &Viewpoint, notice: &Notice) -> Topic {
         Event::CheckoutRemoved(folder) => {
             news::Event::CheckoutRemoved(folder.with_forward_slashes())
         }
-        Event::CommitTook(commit) => news::Event::CommitsTook(vec![commit.clone()]),
-        Event::CommitsTook(commits) => news::Event::CommitsTook(commits.clone()),
+        Event::CommitTook(commit) => taken_on_top_of_parent(std::slice::from_ref(commit)),
+        Event::CommitsTook(commits) => taken_on_top_of_parent(commits),
+        Event::CommitsTookWork { commits, head_before, tags } => news::Event::CommitsTook(Taking {
+            commits: commits.clone(),
+            head_before: head_before.clone(),
+            tags: tags.clone(),
+        }),
+        Event::CommitsCarriedOff { commits, branches } => {
+            news::Event::CommitsCarriedOff { commits: commits.clone(), branches: branches.clone() }
+        }
         Event::CommitUndid { commit, undone, is_on_disk } => news::Event::CommitUndid {
             commit: commit.clone(),
             undone: undone.clone(),
@@ -147,6 +155,12 @@ fn topic_of(state: &State, viewpoint: &Viewpoint, notice: &Notice) -> Topic {
         },
     };
     Topic { is_for_doer: notice.doer, event, other }
+}
+
+/// An older notice does not say where HEAD was.
+fn taken_on_top_of_parent(commits: &[String]) -> news::Event {
+    let head_before = commits.first().map(|first| format!("{first}~"));
+    news::Event::CommitsTook(Taking { commits: commits.to_vec(), head_before, tags: Vec::new() })
 }
 
 fn lines_in(event: &Event) -> usize {

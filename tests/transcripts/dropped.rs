@@ -205,3 +205,30 @@ story!(a_chat_that_drops_its_stash_entry_after_a_failed_pop_is_told, |story, a, 
     a.sh(outcome.notes[0].split('`').nth(1).unwrap());
     assert!(story.run("git stash show -p").output.contains("+ONE"));
 });
+
+story!(a_commit_that_was_only_fetched_is_nobodys_work_here, |story, a, b| {
+    story.person("git clone -q . ../theirs; git remote add origin ../theirs");
+    let colleague_commits = |text: &str| {
+        let commit = format!("echo {text} > pr.js; git add .; git commit -qm {text}");
+        let publish = "git update-ref refs/pull/1/head HEAD";
+        story.person(&format!("cd ../theirs; git checkout -qB pr main; {commit}; {publish}"));
+    };
+    colleague_commits("first");
+    a.sh("git fetch -q && git switch -q pr");
+    colleague_commits("second");
+    let after_force_push = ["git fetch -q && git reset -q --hard origin/pr", "git switch -q main"];
+    assert_all_silent(story, &mut a, &after_force_push);
+    colleague_commits("third");
+    let reviews = [
+        "git fetch -q origin pull/1/head && git checkout -q FETCH_HEAD",
+        "git switch -q main",
+        "git fetch -q origin pull/1/head:review",
+        "git fetch -q origin main",
+        "git branch -qD review",
+        "git fetch -q origin pull/1/head:review",
+    ];
+    assert_all_silent(story, &mut a, &reviews);
+    story.tell("what the person commits on top of it is theirs");
+    story.person("git switch -q review; echo x > mine.js; git add .; git commit -qm Mine; git switch -q main");
+    follow_advice(story, a.sh("git branch -qD review"));
+});

@@ -231,3 +231,20 @@ story!(a_peers_line_that_lint_staged_puts_back_in_the_wrong_place_is_moved, |sto
     story.person("tail -n 1 ~/log");
     story.show("index.js");
 });
+
+story!(commands_that_go_by_a_chats_work_are_held_while_a_hook_hides_it, |story, a, b| {
+    install_pre_commit(story);
+    a.edit("index.js", "one", "ONE");
+    b.edit("src/util.js", "ten", "TEN");
+    let command = "git add src/util.js && git commit -m Typos > ~/log 2>&1";
+    let outcome = commit(story, &mut b, command, PASS, || {
+        for verb in ["commit -m Login", "restore", "restore index.js"] {
+            let outcome = a.sh(&format!("collision-guard {verb}"));
+            assert!(outcome.refused.is_some(), "{}", story.transcript());
+        }
+        a.guard("restore index.js");
+        assert_eq!(story.get("index.js"), INDEX);
+    });
+    assert!(!outcome.failed);
+    assert!(!a.sh("collision-guard commit --no-verify -m Login").failed);
+});

@@ -174,3 +174,21 @@ fn lines_that_came_back_after_their_author_emptied_the_file_can_be_lost_again() 
     a.sh("collision-guard restore index.js");
     assert_eq!(story.get("index.js"), INDEX.replace("one", "ONE").replace("ten", "typed"));
 }
+
+story!(a_subagent_reads_of_its_own_changes_and_not_of_its_chats, |story, a, b| {
+    a.sender["running"] = serde_json::json!(["x", "y"]);
+    a.agent = Some("x");
+    a.edit("index.js", "one", "ONE");
+    a.agent = Some("y");
+    a.edit("src/util.js", "ten", "TEN");
+    for command in [
+        "git add -A",
+        "collision-guard revert index.js src/util.js",
+        "collision-guard revert .",
+        "collision-guard commit -m Typos",
+    ] {
+        a.sh(command);
+    }
+    let transcript = story.transcript();
+    assert!(!transcript.contains("this chat's") && !transcript.contains("this chat has"));
+});

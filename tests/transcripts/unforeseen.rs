@@ -249,3 +249,63 @@ story!(a_held_write_goes_on_if_the_hook_ends_within_the_wait, |story, a, b| {
     assert!(outcome.refused.is_none() && outcome.notes.is_empty(), "{}", story.transcript());
     assert_eq!(story.get("index.js"), INDEX.replace("one", "ONE").replace("ten", "TEN"));
 });
+
+story!(a_checkout_before_the_commit_does_not_excuse_a_stale_index, |story, a, b| {
+    story.person("git branch old");
+    a.edit("index.js", "one", "ONE");
+    a.sh("export GIT_INDEX_FILE=~/own-index; git read-tree HEAD && git add index.js && git commit -qm Login");
+    story.person("git branch same");
+    b.edit("src/util.js", "ten", "TEN");
+    let commit_after = |step| format!("git {step} && git add src/util.js && git commit -qm Typos");
+    for step in ["checkout -- .gitignore", "checkout .gitignore", "checkout -qb fix", "switch same"]
+    {
+        assert!(b.sh(&commit_after(step)).refused.is_some(), "{}", story.transcript());
+    }
+    story.tell("a branch that lacks the commit cannot undo it");
+    assert!(b.will("Proceed").sh(&commit_after("switch -q old")).refused.is_none());
+});
+
+story!(only_a_switch_of_its_own_shows_that_a_chat_knows_the_branch, |story, a, b| {
+    a.edit("index.js", "one", "ONE");
+    story.person("git switch -qc topic");
+    assert!(a.sh("git checkout -- src/util.js && git commit -qam Login").refused.is_some());
+    story.person("git switch -qc other");
+    assert!(a.sh("git checkout -q other && git commit -qam Login").refused.is_none());
+});
+
+story!(taking_a_scripts_commit_apart_keeps_the_commit_that_it_replaced, |story, a, b| {
+    story.person("sed -i s/ten/TEN/ src/util.js; git commit -qam 'By hand'");
+    a.edit("index.js", "one", "ONE");
+    for script in [
+        "git commit -qa --amend --no-edit",
+        "git reset -q --soft HEAD~; git commit -qam Squashed",
+        "git commit -qam One; git commit -q --amend -m Two; git tag v1",
+    ] {
+        story.put("../release", script);
+        story.tell(&format!("the script is: {script}"));
+        let note = b.sh("sh ../release").notes.remove(0);
+        b.sh(note.split('`').nth(1).unwrap());
+        assert_eq!(story.run("git log --format=%s").output, "By hand\nStart\n");
+        assert_eq!(story.run("git status --short").output, " M index.js\n");
+    }
+});
+
+story!(a_script_that_carries_a_peers_work_off_to_another_branch_is_told_to_both, |story, a, b| {
+    story.put("../release", "git switch -qc rel; git add -A; git commit -qm Rel; git switch -q -");
+    a.edit("index.js", "one", "ONE");
+    a.edit("index.js", "five\n", "");
+    a.write("new.js", "new\n");
+    b.edit("src/util.js", "ten", "TEN");
+    assert_eq!(b.sh("sh ../release").notes.len(), 1, "{}", story.transcript());
+    let note = a.read().notes.remove(0);
+    story.tell("the work is still known to be a's when its branch goes");
+    assert!(!b.sh("git branch -qD rel").notes.concat().contains("probably by the person"));
+    a.sh(note.split('`').nth(1).unwrap());
+    a.sh("collision-guard commit -m Login && git status --short");
+    b.sh("collision-guard commit -m Typos && git status --short");
+    assert_eq!(
+        story.run("git show HEAD~:index.js").output,
+        INDEX.replace("one", "ONE").replace("five\n", "")
+    );
+    assert_eq!(story.run("git show HEAD~:src/util.js").output, INDEX);
+});

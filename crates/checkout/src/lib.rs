@@ -12,8 +12,8 @@ mod predict;
 mod repository;
 
 pub use predict::{
-    Action, CommitMessage, Disk, Incoming, Invocation, Plan, Reach, Reached, Watch, What, bounds,
-    parse, plan, reach, removed_worktrees, writes,
+    Action, CommitMessage, Disk, Incoming, Invocation, Plan, Reach, Reached, Switch, Watch, What,
+    bounds, last_switch, parse, plan, reach, removed_worktrees, writes,
 };
 pub use repository::{
     Attempt, Blob, BlobReader, Checkout, Combined, CommitOptions, Detail, Dirty, Draft, Entry,

@@ -23,7 +23,9 @@ pub fn run(context: &Context, request: &DiffRequest) -> Result<Vec<u8>> {
     let Planned { steps, left_out, .. } =
         share::plan_each(context, &selection, Command::Commit, plan_file)?;
     if steps.is_empty() && !left_out.holds_changes() {
-        return Ok(explain_empty_diff(&left_out.explain_briefly(viewpoint)).into());
+        return Ok(
+            explain_empty_diff(viewpoint.caller, &left_out.explain_briefly(viewpoint)).into()
+        );
     }
     staging::stage(&git, &draft, &steps.values().collect::<Vec<_>>())?;
 

@@ -40,7 +40,10 @@ impl LeftOutPaths {
     pub fn explain(&self, viewpoint: &Viewpoint) -> String {
         let mut text = String::new();
         for (reason, files) in &self.by_reason {
-            text += &format!("\n{}", reason.explain(&list(&viewpoint.all_shown(files))));
+            text += &format!(
+                "\n{}",
+                reason.explain(&list(&viewpoint.all_shown(files)), viewpoint.caller)
+            );
         }
         text
     }

@@ -35,7 +35,7 @@ pub fn run(context: &Context, paths: &[PathBuf]) -> Result<Shown> {
         bail!(RevertError::AllLeftOut(left_out.explain(viewpoint) + &way_to_undo_presumed));
     }
     if steps.is_empty() {
-        bail!(RevertError::NoChanges(left_out.explain_briefly(viewpoint)));
+        bail!(RevertError::NoChanges(viewpoint.caller, left_out.explain_briefly(viewpoint)));
     }
 
     for (file, _) in steps.iter().filter(|(_, undo)| undo.leaves_own_block) {
@@ -47,6 +47,7 @@ pub fn run(context: &Context, paths: &[PathBuf]) -> Result<Shown> {
         left_out.add(LeftOut::Stranded, &file);
     }
     let reverted = Reverted {
+        caller: viewpoint.caller,
         files: viewpoint.all_shown(&files),
         presumed: viewpoint.all_shown(&presumed),
         copies: copies.iter().map(|copy| FileKey::of(copy).with_forward_slashes()).collect(),
@@ -85,7 +86,7 @@ fn way_to_undo_presumed(viewpoint: &Viewpoint, left_out: &LeftOutPaths) -> Strin
         .files_left_as(LeftOut::Presumed)
         .filter(|file| !paths::exists(file) || replacement::obstacle_to_copying(file).is_none());
     let arguments: Vec<String> = files.map(|file| viewpoint.argument(file)).collect();
-    revert::way_to_undo_presumed(&arguments)
+    revert::way_to_undo_presumed(viewpoint.caller, &arguments)
 }
 
 /// Changes the files and the index. Returns where the files' earlier contents are saved.

@@ -6,7 +6,7 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use decision::text::Who;
+use decision::text::{Caller, Who};
 use ledger::State;
 use pathnorm::{FileKey, Style};
 use shell::Dialect;
@@ -16,6 +16,8 @@ use terms::{ChatId, Time};
 pub struct Viewpoint {
     /// The reader's own chat, if it has one.
     pub me: Option<ChatId>,
+    /// Whether the reader is that chat, or one of its subagents.
+    pub caller: Caller,
     /// The time at which it looks.
     pub now: Time,
     /// The language of its shell, for which suggested commands are quoted.
@@ -36,6 +38,7 @@ impl Viewpoint {
     pub fn new(me: Option<ChatId>, folder: &Path, home: &FileKey, now: Time) -> Viewpoint {
         Viewpoint {
             me,
+            caller: Caller::Chat,
             now,
             dialect: Dialect::Posix,
             usual_folder: None,

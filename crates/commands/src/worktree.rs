@@ -98,7 +98,13 @@ fn make_and_move(
     })?;
 
     let remarks = left_out.explain(viewpoint) + &included;
-    Ok(Shown::from(worktree::explain_made(&worktree.branch, &moved, &remarks, &folder)))
+    Ok(Shown::from(worktree::explain_made(
+        viewpoint.caller,
+        &worktree.branch,
+        &moved,
+        &remarks,
+        &folder,
+    )))
 }
 
 fn plan_file(changed: &ChangedFile) -> Result<Option<Step>, Obstacle> {

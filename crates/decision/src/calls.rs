@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use crate::text::{Who, list};
-
 /// No command in the foreground runs longer. Over more time than this, the person has probably
 /// edited files too, or the report of the call's end was lost.
 pub const LONGEST_CALL: Duration = Duration::from_secs(10 * 60);
@@ -30,29 +28,6 @@ impl Kind {
             Kind::Command => Duration::from_secs(3),
         }
     }
-}
-
-/// What the model is told when it would write `files` while a command of `hider` has this chat's
-/// lines out of them. Git hooks such as pre-commit and lint-staged do that, and put them back.
-pub fn refusal_while_hidden(files: &[String], hider: &Who) -> String {
-    format!(
-        "Collision Guard did not run this call. {} is running a command that has taken this chat's \
-         uncommitted lines out of {} for now, as git hooks do. A change made meanwhile may be \
-         rolled back. Do not write those lines again. Wait a little, read the file, and try again.",
-        hider.subject(),
-        list(files),
-    )
-}
-
-/// What the model is told when it would write `files` while a command of `committer` runs
-/// lint-staged. If a linter fails, that resets every tracked file to how it was when it began.
-pub fn refusal_during_lint_staged(files: &[String], committer: &Who) -> String {
-    format!(
-        "Collision Guard did not run this call. {} is running lint-staged, which would roll a \
-         change to {} back if a linter fails. Wait a little, read the file, and try again.",
-        committer.subject(),
-        list(files),
-    )
 }
 
 /// Another call that writes a file which the new call writes too.

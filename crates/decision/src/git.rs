@@ -135,21 +135,6 @@ fn is_guarded(author: Relation, harm: Harm, is_by_subagent: bool) -> bool {
     }
 }
 
-/// How a file that is about to be committed stands to a change that somebody else has committed.
-#[derive(Debug, Clone, Copy)]
-pub struct CommittedChange {
-    /// The commit's parent holds the change, and the commit would not.
-    pub would_be_undone: bool,
-    /// The file on disk held the change once, and then somebody took it out.
-    pub was_taken_out_on_disk: bool,
-}
-
-/// Whether the commit would undo that change by accident: the index or the file has merely been left
-/// behind, as after `git reset --soft` to a newer commit.
-pub fn is_undone_by_accident(change: CommittedChange) -> bool {
-    change.would_be_undone && !change.was_taken_out_on_disk
-}
-
 #[cfg(test)]
 mod tests {
     use terms::MINUTE;
@@ -190,16 +175,6 @@ mod tests {
             let effects = vec![effect(harm, relation)];
             let command = Command { effects, is_by_subagent, ..Command::default() };
             assert_eq!(matches!(judge(&command), Verdict::Refuse(_)), is_refused, "{command:?}");
-        }
-    }
-
-    #[test]
-    fn only_a_change_that_nobody_took_out_is_undone_by_accident() {
-        for (would_be_undone, was_taken_out_on_disk, expected) in
-            [(true, false, true), (true, true, false), (false, false, false)]
-        {
-            let change = CommittedChange { would_be_undone, was_taken_out_on_disk };
-            assert_eq!(is_undone_by_accident(change), expected, "{change:?}");
         }
     }
 

@@ -11,6 +11,8 @@
 //! | What follows from their answer? | [`answer`] |
 //! | Is this git command refused? | [`git`] |
 //! | Is the person asked about it instead? | [`repeat`] |
+//! | Would this commit undo another by accident? | [`undoing`] |
+//! | Is this call held while a git hook hides work? | [`hiding`] |
 //! | Did this command fail over a peer's unfinished file? | [`failed_command`] |
 //! | Does this call wait for another, and when is a call given up? | [`calls`] |
 //! | Who made this change? | [`author`] |
@@ -30,6 +32,7 @@ pub mod edit;
 pub mod excerpt;
 pub mod failed_command;
 pub mod git;
+pub mod hiding;
 pub mod identity;
 pub mod merge;
 pub mod news;
@@ -41,6 +44,7 @@ pub mod repeat;
 pub mod spelling;
 pub mod switch;
 pub mod text;
+pub mod undoing;
 
 mod relation;
 mod verdict;

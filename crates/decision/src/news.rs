@@ -40,8 +40,15 @@ pub enum Event {
     StagedDropped(String),
     /// A checkout with uncommitted work is gone. This folder has copies.
     CheckoutRemoved(String),
-    /// These commits of one command, the oldest first, took uncommitted work.
-    CommitsTook(Vec<String>),
+    /// Commits of one command took uncommitted work.
+    CommitsTook(Taking),
+    /// The same, and HEAD then left them, so that the work is no longer in the files.
+    CommitsCarriedOff {
+        /// Their short ids, the oldest first.
+        commits: Vec<String>,
+        /// The branches that hold them.
+        branches: Vec<String>,
+    },
     /// A commit undid somebody else's by accident.
     CommitUndid {
         /// Its short id.
@@ -53,6 +60,17 @@ pub enum Event {
     },
     /// The person gave one chat's uncommitted work to another.
     TakenOver,
+}
+
+/// Commits that took uncommitted work, and are in the branch.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Taking {
+    /// Their short ids, the oldest first.
+    pub commits: Vec<String>,
+    /// Where HEAD was before them, unless they are the repository's first.
+    pub head_before: Option<String>,
+    /// The tags that hold them.
+    pub tags: Vec<String>,
 }
 
 /// One thing that happened, as one chat is to hear it.
@@ -112,6 +130,9 @@ impl News {
                  rewrite it yourself."
                     .to_owned()
             }
+            Event::CommitsCarriedOff { commits, .. } => {
+                format!("Do not write it again. {}", self.how_to_bring_back(commits))
+            }
             Event::Replayed => "They are still this chat's, and `git log` shows them.".to_owned(),
             Event::TakenOver => {
                 "That work is no longer this chat's to finish, commit or undo.".to_owned()
@@ -120,7 +141,10 @@ impl News {
         };
         let for_person = match &self.event {
             Event::Lost | Event::PutBack => format!("{fact} {}.", self.remedy(guard)),
-            Event::CommitsTook(commits) => format!("{fact} {}", self.how_to_take_apart(commits)),
+            Event::CommitsTook(taking) => format!("{fact} {}", self.how_to_take_apart(taking)),
+            Event::CommitsCarriedOff { commits, .. } => {
+                format!("{fact} {}", self.how_to_bring_back(commits))
+            }
             _ => fact.clone(),
         };
         Telling {
@@ -157,13 +181,9 @@ impl News {
             Event::Switched(from, to) => {
                 format!("{other} switched this checkout from {} to {}.", word(from), word(to))
             }
-            Event::CommitsTook(commits) => {
-                let (was, it) = if commits.len() == 1 { ("was", "It") } else { ("were", "They") };
-                format!(
-                    "{other} ran a command or hook during which {} {was} made. {it} took \
-                     uncommitted work of this chat in {files}.",
-                    named(commits)
-                )
+            Event::CommitsTook(taking) => self.what_commits_took(&other, &taking.commits),
+            Event::CommitsCarriedOff { commits, branches } => {
+                format!("{} {}", self.what_commits_took(&other, commits), where_work_went(branches))
             }
             Event::CommitUndid { commit, undone, .. } => format!(
                 "{other} made commit {commit}, which undoes the changes of this chat's commit \
@@ -201,6 +221,16 @@ impl News {
         }
     }
 
+    fn what_commits_took(&self, other: &str, commits: &[String]) -> String {
+        let (was, it) = if commits.len() == 1 { ("was", "It") } else { ("were", "They") };
+        format!(
+            "{other} ran a command or hook during which {} {was} made. {it} took uncommitted work \
+             of this chat in {}.",
+            named(commits),
+            list(&self.files)
+        )
+    }
+
     /// For the chat that did it.
     fn for_doer(&self, guard: &str) -> Telling {
         const AUTHOR_IS_TOLD: &str =
@@ -210,6 +240,13 @@ impl News {
         let owner = self.other.as_ref().map_or("the person".to_owned(), Who::to_string);
         let call = self.call();
         let only_model = |text: String| Telling { for_model: Some(text), for_person: None };
+        let took_work_of = |commits| {
+            format!(
+                "{}, made while a command or hook of this chat ran, took uncommitted work in \
+                 {files}, written by {owner}.",
+                named(commits)
+            )
+        };
         match &self.event {
             Event::Lost => only_model(format!(
                 "{call} removed {work} from {files}, written by {owner}. {AUTHOR_IS_TOLD}"
@@ -266,13 +303,17 @@ impl News {
                 &format!("removed a checkout with uncommitted work in {files}"),
                 &saved_in(folder),
             ),
-            Event::CommitsTook(commits) => {
-                let fact = format!(
-                    "{}, made while a command or hook of this chat ran, took uncommitted work in \
-                     {files}, written by {owner}.",
-                    named(commits)
-                );
-                let advice = self.how_to_take_apart(commits);
+            Event::CommitsCarriedOff { commits, branches } => {
+                let fact = format!("{} {}", took_work_of(commits), where_work_went(branches));
+                let advice = self.how_to_bring_back(commits);
+                Telling {
+                    for_model: Some(format!("{fact} Its author is told too. {advice}")),
+                    for_person: Some(format!("{} {advice}", capitalized(&fact))),
+                }
+            }
+            Event::CommitsTook(taking) => {
+                let fact = took_work_of(&taking.commits);
+                let advice = self.how_to_take_apart(taking);
                 Telling {
                     for_model: Some(format!(
                         "{fact} If that is what made it, ask the person whether to take it apart. \
@@ -381,18 +422,42 @@ impl News {
         format!("`{} stash store {stash}` brings it back.", self.git())
     }
 
-    fn how_to_take_apart(&self, commits: &[String]) -> String {
-        let (condition, it) = match commits {
+    fn how_to_take_apart(&self, taking: &Taking) -> String {
+        let (condition, it) = match taking.commits[..] {
             [_] => ("it is the last commit and is not pushed", "it"),
             _ => ("they are the last commits and are not pushed", "them"),
         };
+        let undo = match &taking.head_before {
+            Some(head) => format!("reset -q {head}"),
+            None => "update-ref -d HEAD".to_owned(),
+        };
+        let mut advice = format!(
+            "If {condition}, `{} {undo}` undoes {it} and leaves every file as it is. Each chat can \
+             then commit its own part with `{PROGRAM} commit`.",
+            self.git()
+        );
+        if !taking.tags.is_empty() {
+            advice += &format!(
+                " That moves no tag, so {} would still hold the work.",
+                list(&taking.tags)
+            );
+        }
+        advice
+    }
+
+    fn how_to_bring_back(&self, commits: &[String]) -> String {
         format!(
-            "If {condition}, `{} reset -q {}~` undoes {it} and leaves every file as it is. Each \
-             chat can then commit its own part with `{PROGRAM} commit`.",
+            "`{} cherry-pick --no-commit {}` puts all of the changes back into the files. Run it in \
+             one chat only.",
             self.git(),
-            commits.first().map_or("", String::as_str)
+            commits.join(" ")
         )
     }
+}
+
+fn where_work_went(branches: &[String]) -> String {
+    let place = if branches.is_empty() { "no branch".to_owned() } else { list(branches) };
+    format!("That work is now on {place}, and no longer in the files.")
 }
 
 /// `commit 1a2b3c4`, or `commits 1a2b3c4, 5d6e7f8`.

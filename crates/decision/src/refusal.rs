@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::spelling::{PROGRAM, slash_command};
-use crate::text::{Who, git_with_paths, list, plain};
+use crate::text::{Caller, Who, git_with_paths, list, plain};
+use crate::undoing::LeftBehind;
 
 /// More paths than this would make a refusal long, and the guard's own commands can do without them.
 const MOST_PATHS_SUGGESTED: usize = 40;
@@ -55,6 +56,8 @@ pub struct Refusal {
 /// The part of a refused command that the caller may do. All texts are quoted for its shell.
 #[derive(Debug, Default)]
 pub struct OwnPart {
+    /// Who the caller is.
+    pub caller: Caller,
     /// That shell is PowerShell, and not bash or zsh.
     pub is_for_powershell: bool,
     /// The checkout, if the caller's shell is not in it.
@@ -87,17 +90,6 @@ pub enum Message {
     Text(String),
     /// It names this file.
     File(String),
-}
-
-/// What lacks the changes of a commit that the branch already holds.
-#[derive(Debug)]
-pub enum LeftBehind {
-    /// Only the index does, in these files.
-    Index(Vec<String>),
-    /// The files on disk do too. These are the commits, the oldest first.
-    Files(Vec<String>),
-    /// They would, after a `git reset --soft` in the same command. This is where it would go.
-    AfterReset(String),
 }
 
 /// A file that holds work of the caller.
@@ -188,8 +180,11 @@ impl Refusal {
                 "git log --oneline -10",
             ),
             Harm::TakeStash => own.suggest(
-                "All worktrees share the stash. Find this chat's own entry, and name it as \
-                 `'stash@{n}'`",
+                &format!(
+                    "All worktrees share the stash. Find {}'s own entry, and name it as \
+                     `'stash@{{n}}'`",
+                    own.caller
+                ),
                 "git stash list",
             ),
             Harm::RemoveWorktree => own.suggest(
@@ -235,7 +230,7 @@ impl OwnPart {
         for flag in &self.commit_flags {
             command += &format!(" {flag}");
         }
-        let mut purpose = "To commit only this chat's changes".to_owned();
+        let mut purpose = self.purpose("commit", "changes");
         match &self.message {
             Message::Text(text) => command += &format!(" -m {text}"),
             Message::File(file) => command += &format!(" -F {file}"),
@@ -260,7 +255,7 @@ impl OwnPart {
             return self.way_to_commit();
         }
         let command = git_with_paths("add", &self.paths(|_| true));
-        let stage = self.suggest("To stage only this chat's files", &command);
+        let stage = self.suggest(&self.purpose("stage", "files"), &command);
         format!("{stage}\n{}", self.way_to_commit())
     }
 
@@ -269,7 +264,7 @@ impl OwnPart {
         if paths.is_empty() {
             return self.way_to_commit();
         }
-        self.suggest("To unstage only this chat's files", &git_with_paths("reset -q", &paths))
+        self.suggest(&self.purpose("unstage", "files"), &git_with_paths("reset -q", &paths))
     }
 
     fn way_to_catch_up(&self) -> String {
@@ -308,6 +303,15 @@ impl OwnPart {
             ));
         }
         if ways.is_empty() { self.nothing_is_own() } else { ways.join("\n") }
+    }
+
+    /// Such as "To commit only this chat's changes".
+    fn purpose(&self, verb: &str, things: &str) -> String {
+        match self.caller {
+            Caller::Chat => format!("To {verb} only this chat's {things}"),
+            // Its part may include what its parent wrote, so "only" would not be true.
+            Caller::Subagent => format!("To {verb} your {things} and leave that work out"),
+        }
     }
 
     fn nothing_is_own(&self) -> String {

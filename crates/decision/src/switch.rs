@@ -39,6 +39,8 @@ pub struct CommitOnBranch {
     pub known: Option<String>,
     /// The one that it is on.
     pub current: String,
+    /// The command itself switches to a branch before it commits.
+    pub names_its_branch: bool,
     /// Who switched it, if that is known.
     pub switched_by: Option<Who>,
 }
@@ -46,7 +48,7 @@ pub struct CommitOnBranch {
 /// What the model is told if the commit is refused. That happens once, since it then knows.
 pub fn refusal_of_commit(commit: &CommitOnBranch) -> Option<String> {
     let known = commit.known.as_ref()?;
-    if *known == commit.current {
+    if *known == commit.current || commit.names_its_branch {
         return None;
     }
     let (from, to) = (word(known), word(&commit.current));
@@ -69,9 +71,21 @@ mod tests {
 
     #[test]
     fn a_commit_is_refused_only_on_a_branch_that_the_chat_does_not_expect() {
-        for (known, is_refused) in [(None, false), (Some("topic"), false), (Some("main"), true)] {
+        // The branch that the chat knows, whether the command switches first, and the verdict.
+        let table = [
+            (None, false, false),
+            (Some("topic"), false, false),
+            (Some("main"), false, true),
+            (Some("main"), true, false),
+        ];
+        for (known, names_its_branch, is_refused) in table {
             let known = known.map(str::to_owned);
-            let commit = CommitOnBranch { known, current: "topic".into(), switched_by: None };
+            let commit = CommitOnBranch {
+                known,
+                current: "topic".into(),
+                names_its_branch,
+                switched_by: None,
+            };
             assert_eq!(refusal_of_commit(&commit).is_some(), is_refused, "{commit:?}");
         }
     }

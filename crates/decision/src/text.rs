@@ -7,7 +7,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use terms::is_unprintable;
+use terms::{Actor, is_unprintable};
 
 use crate::spelling::slash_command;
 
@@ -17,6 +17,32 @@ const MOST_FILES_NAMED: usize = 5;
 /// What the person is told of a command that is too much to read.
 pub const COMMAND_PAST_LIMIT: &str = "This command is over 1 MiB, nested over 24 deep, or expands \
     too far, so its writes and git commands were not checked.";
+
+/// What the one who runs a command is called, where its own work is meant.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Caller {
+    /// "this chat"
+    #[default]
+    Chat,
+    /// "this subagent", whose work is only a part of its chat's.
+    Subagent,
+}
+
+impl Caller {
+    /// What `actor` is called.
+    pub fn of(actor: &Actor) -> Caller {
+        if actor.agent.is_some() { Caller::Subagent } else { Caller::Chat }
+    }
+}
+
+impl fmt::Display for Caller {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Caller::Chat => "this chat",
+            Caller::Subagent => "this subagent",
+        })
+    }
+}
 
 /// What the author of some work is called.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]

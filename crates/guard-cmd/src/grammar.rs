@@ -7,6 +7,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use decision::hiding::Use;
 use decision::text::plain;
 
 /// One week.
@@ -227,6 +228,18 @@ impl Slash {
             Slash::command().no_binary_name(true).bin_name(decision::spelling::slash_command(name));
         let matches = grammar.try_get_matches_from(split_for_clap(args)).map_err(printable)?;
         Slash::from_arg_matches(&matches).map_err(printable)
+    }
+
+    /// What it wants with the chat's uncommitted work, if it goes by that.
+    pub fn use_of_work(&self) -> Option<Use> {
+        match self {
+            Slash::Diff { chat: None, .. } => Some(Use::ReadsOwnWork),
+            Slash::Common(Common::Restore { all: false, paths }) if paths.is_empty() => {
+                Some(Use::ReadsOwnWork)
+            }
+            Slash::Common(Common::Restore { .. }) => Some(Use::Changes),
+            _ => None,
+        }
     }
 }
 

@@ -449,6 +449,22 @@ pub enum Event {
     CommitTook(String),
     /// The same for one of these commits of one command, the oldest first. The first took some.
     CommitsTook(Vec<String>),
+    /// The same, with what it takes to undo them. The two above are no longer written.
+    CommitsTookWork {
+        /// The commits.
+        commits: Vec<String>,
+        /// Where HEAD was before them, unless they are the repository's first.
+        head_before: Option<String>,
+        /// The tags that hold them.
+        tags: Vec<String>,
+    },
+    /// Such commits took work in the file, and HEAD then left them, so the file has lost it.
+    CommitsCarriedOff {
+        /// The commits, the oldest first.
+        commits: Vec<String>,
+        /// The branches that hold them.
+        branches: Vec<String>,
+    },
     /// A commit that the guard did not see coming undid another's change to the file.
     CommitUndid {
         /// The new commit.

@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use checkout::{Blob, BlobReader, Checkout, Oid, Place, StagedOnly};
+use checkout::{Blob, BlobReader, Checkout, Mark, Oid, Place, StagedOnly};
 use decision::Relation;
 use decision::audience::{self, FormerStash, InDoersChat};
 use decision::privacy::{self, InGit};
@@ -46,7 +46,7 @@ pub(crate) fn report(recorder: &Recorder, call: &Call) -> Result<()> {
         let since = aftermath.git.since(&mark)?;
         if !since.former_tips.is_empty() && aftermath.is_the_likely_cause()? {
             for tip in &since.former_tips {
-                aftermath.report_commits(tip)?;
+                aftermath.report_commits(tip, &mark)?;
             }
         }
         if scope.moves_refs {
@@ -72,8 +72,12 @@ impl Aftermath<'_> {
         Ok(!call.is_allowed && (scope.moves_refs || !(call.background || peer_ran_git)))
     }
 
-    fn report_commits(&self, tip: &Oid) -> Result<()> {
-        let commits = self.git.abandoned_commits(tip)?;
+    fn report_commits(&self, tip: &Oid, mark: &Mark) -> Result<()> {
+        let mut commits = self.git.abandoned_commits(tip)?;
+        if !commits.is_empty() {
+            let from_elsewhere = self.git.abandoned_commits_from_elsewhere(tip, mark)?;
+            commits.retain(|commit| !from_elsewhere.contains(commit));
+        }
         let Some(oldest) = commits.last() else { return Ok(()) };
         let mut committers: BTreeMap<FileKey, BTreeSet<Option<Actor>>> = BTreeMap::new();
         for commit in commits.iter().take(MOST_COMMITS_EXAMINED) {
@@ -86,10 +90,16 @@ impl Aftermath<'_> {
         let base = self.git.resolve(&format!("{oldest}^"))?;
         let event = Event::CommitsDropped { tip: short_id(tip), count: commits.len() };
         self.for_each_loss(&files, base.as_deref(), tip, |record, added| {
-            let mut owners = self.to_be_told_of(&committers[&record.file])?;
+            let writers = writers_of(record, added)?;
+            let mut committers = committers[&record.file].clone();
+            // A commit with no known maker may be a script's. Its lines tell better whose work it is.
+            if writers.are_all_known() {
+                committers.remove(&None);
+            }
+            let mut owners = self.to_be_told_of(&committers)?;
             // The chat's own commit may hold what somebody else had written.
             if owners.is_empty() {
-                owners = self.to_be_told_of(&writers_of(record, added)?.known)?;
+                owners = self.to_be_told_of(&writers.known)?;
             }
             owners
                 .first()

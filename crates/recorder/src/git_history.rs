@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use checkout::{Checkout, Layer, Mark, Oid, Since};
+use checkout::{Checkout, Layer, Mark, Oid, Place, Since};
 use decision::author::{NewCommit, is_own_commit, is_worth_examining};
 use decision::text::short_id;
 use ledger::{Basis, Call, Event, GitRun, Made, Record, Scope, State};
@@ -11,6 +11,7 @@ use pathnorm::FileKey;
 use terms::{Actor, ChatId, Time};
 
 use crate::attribution::maker_for;
+use crate::batch::paths_of;
 use crate::clock;
 use crate::holders::holders_between_commits;
 use crate::notices::{notice_to_doer, notice_to_owner, owner_for};
@@ -77,7 +78,7 @@ pub(crate) fn record(
     })?;
 
     to_examine.truncate(MOST_COMMITS_EXAMINED);
-    tell_of_work_in_commits(recorder, call, &scope.root, mark.head(), &to_examine)?;
+    tell_of_work_in_commits(recorder, call, &scope.root, &since, &to_examine)?;
     if let Some(last) = to_examine.last() {
         tell_of_undone_commits(recorder, call, &scope.root, last)?;
     }
@@ -179,7 +180,7 @@ fn tell_of_work_in_commits(
     recorder: &Recorder,
     call: &Call,
     root: &FileKey,
-    head_before: Option<&str>,
+    since: &Since,
     commits: &[Oid],
 ) -> Result<()> {
     if commits.is_empty() {
@@ -198,41 +199,113 @@ fn tell_of_work_in_commits(
     if claimed.is_empty() {
         return Ok(());
     }
-    // `collision-guard commit` takes its commit back if a hook has slipped such work into it.
     let git = recorder.git(root);
     let Some(head) = git.resolve("HEAD")? else { return Ok(()) };
     let in_branch = git.latest_commits(&head, MOST_COMMITS_EXAMINED)?;
 
-    let mut taken: BTreeSet<(Actor, FileKey)> = BTreeSet::new();
-    // Taking the first commit that took something apart undoes the later ones too.
-    let mut to_take_apart = Vec::new();
-    let mut before = head_before;
-    for commit in commits.iter().filter(|commit| in_branch.contains(*commit)) {
+    let (mut kept, mut left) = (Taken::default(), Taken::default());
+    for commit in commits {
         let mut files = files_of(&git, commit)?;
         files.retain(|file| claimed.contains(file));
-        let holders = holders_between_commits(recorder, root, &files, before, commit)?;
-        recorder.ledger().read(|state| {
-            for holder in holders {
-                if let Some(author) = holder.author
-                    && recorder
-                        .relation(state, &call.actor, Some(&author.actor))
-                        .is_at_work_beside()
-                    && !is_running_a_command_in(state, &author.actor, root, recorder.now)
-                {
-                    taken.insert((owner_for(state, &call.actor, &author.actor), holder.file));
-                }
-            }
-        })?;
-        if !taken.is_empty() {
-            to_take_apart.push(short_id(commit));
+        let before = since.heads_before.get(commit).map(String::as_str);
+        if in_branch.contains(commit) {
+            kept.add(commit, work_in_commit(recorder, call, root, &files, before, commit)?);
+        } else if was_switched_away_from(&git, since, commit)? {
+            let files = without_changes_on_disk(&git, files, commit)?;
+            left.add(commit, work_in_commit(recorder, call, root, &files, before, commit)?);
         }
-        before = Some(commit);
     }
-    let event = Event::CommitsTook(to_take_apart);
-    for (owner, file) in taken {
-        tell_both(recorder, call, &owner, &file, &event)?;
+    if let Some(first) = kept.commits.first() {
+        let head_before = since.heads_before.get(first).map(|head| short_id(head));
+        let (commits, tags) = (kept.short_ids(), git.tags_holding(first)?);
+        kept.tell(recorder, call, &Event::CommitsTookWork { commits, head_before, tags })?;
+    }
+    if let Some(first) = left.commits.first() {
+        let (commits, branches) = (left.short_ids(), git.branches_holding(first)?);
+        left.tell(recorder, call, &Event::CommitsCarriedOff { commits, branches })?;
     }
     Ok(())
+}
+
+/// Some commits of one command, and the work of others in them.
+#[derive(Default)]
+struct Taken {
+    /// The first that took any, and all after it, since those build on it.
+    commits: Vec<Oid>,
+    work: BTreeSet<(Actor, FileKey)>,
+}
+
+impl Taken {
+    fn add(&mut self, commit: &Oid, work: BTreeSet<(Actor, FileKey)>) {
+        self.work.extend(work);
+        if !self.work.is_empty() {
+            self.commits.push(commit.clone());
+        }
+    }
+
+    fn short_ids(&self) -> Vec<String> {
+        self.commits.iter().map(|commit| short_id(commit)).collect()
+    }
+
+    fn tell(&self, recorder: &Recorder, call: &Call, event: &Event) -> Result<()> {
+        self.work.iter().try_for_each(|(owner, file)| tell_both(recorder, call, owner, file, event))
+    }
+}
+
+/// Who is at work beside `call`, and wrote some of what `commit` changed in `files` since `before`.
+fn work_in_commit(
+    recorder: &Recorder,
+    call: &Call,
+    root: &FileKey,
+    files: &[FileKey],
+    before: Option<&str>,
+    commit: &str,
+) -> Result<BTreeSet<(Actor, FileKey)>> {
+    let holders = holders_between_commits(recorder, root, files, before, commit)?;
+    let mut work = BTreeSet::new();
+    recorder.ledger().read(|state| {
+        for holder in holders {
+            if let Some(author) = holder.author
+                && recorder.relation(state, &call.actor, Some(&author.actor)).is_at_work_beside()
+                && !is_running_a_command_in(state, &author.actor, root, recorder.now)
+            {
+                work.insert((owner_for(state, &call.actor, &author.actor), holder.file));
+            }
+        }
+    })?;
+    Ok(work)
+}
+
+/// Whether HEAD has jumped away from `commit`. One that was amended or rebased has a successor.
+fn was_switched_away_from(git: &Checkout, since: &Since, commit: &Oid) -> Result<bool> {
+    for tip in &since.former_tips {
+        if git.is_ancestor(commit, tip)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Those of `files` that are as HEAD has them, and not as `commit` does. After a commit that was only
+/// taken back, as by `git reset`, the changes are still on disk.
+fn without_changes_on_disk(
+    git: &Checkout,
+    files: Vec<FileKey>,
+    commit: &Oid,
+) -> Result<Vec<FileKey>> {
+    let paths = paths_of(&files);
+    let dirty = git.survey_of(&paths)?.dirty;
+    let versions = git
+        .stored(Place::Head, &paths)?
+        .into_iter()
+        .zip(git.stored(Place::Commit(commit), &paths)?);
+    let mut gone = Vec::new();
+    for (file, (in_head, in_commit)) in files.into_iter().zip(versions) {
+        if in_head != in_commit && !dirty.iter().any(|it| FileKey::of_entry(&it.path) == file) {
+            gone.push(file);
+        }
+    }
+    Ok(gone)
 }
 
 /// Tells both sides if `commit` has undone a commit of somebody who is still at work. That is

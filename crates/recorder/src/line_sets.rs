@@ -49,10 +49,20 @@ pub(crate) struct Writers {
     pub known: BTreeSet<Option<Actor>>,
     /// Some of the lines are in no saved version.
     pub has_unseen_lines: bool,
+    /// Some came from a commit.
+    pub has_lines_from_git: bool,
+}
+
+impl Writers {
+    /// Whether there are lines, and each has a known writer.
+    pub fn are_all_known(&self) -> bool {
+        !self.known.is_empty() && !self.has_unseen_lines && !self.has_lines_from_git
+    }
 }
 
 pub(crate) fn writers_of(record: &FileRecord, mut lines: Lines) -> Result<Writers> {
     let mut known = BTreeSet::new();
+    let mut has_lines_from_git = false;
     for (index, entry) in record.journal.entries() {
         if lines.is_empty() {
             break;
@@ -66,7 +76,9 @@ pub(crate) fn writers_of(record: &FileRecord, mut lines: Lines) -> Result<Writer
             known.insert(Some(author.actor.clone()));
         } else if entry.version().is_some_and(|version| version.maker.is_none()) {
             known.insert(None);
+        } else {
+            has_lines_from_git = true;
         }
     }
-    Ok(Writers { known, has_unseen_lines: !lines.is_empty() })
+    Ok(Writers { known, has_unseen_lines: !lines.is_empty(), has_lines_from_git })
 }

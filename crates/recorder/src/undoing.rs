@@ -6,7 +6,7 @@
 
 use anyhow::Result;
 use checkout::{BlobReader, Checkout, Layer, Place, Stored};
-use decision::git::{CommittedChange, is_undone_by_accident};
+use decision::undoing::{CommittedChange, is_undone_by_accident};
 use ledger::Entry;
 use pathnorm::FileKey;
 

@@ -20,6 +20,8 @@ pub struct Effects {
     pub copies: Vec<Copy>,
     /// One of the [`Step::Guard`] steps changes files or commits, and does not only report.
     pub guard_changes_files: bool,
+    /// One of them goes by the caller's uncommitted work, as all but `status` and `who` do.
+    pub guard_goes_by_own_work: bool,
     /// One of them is `commit`.
     pub guard_commits: bool,
 }

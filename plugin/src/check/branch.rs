@@ -18,13 +18,16 @@ pub fn refusal(
     let root = &commit.root;
     let known_branch =
         || request.ledger().read(|state| state.chat(me)?.branches.get(root).cloned());
-    if commit.branch_moves.may_have_switched || known_branch()?.is_none() {
+    if known_branch()?.is_none() {
         return Ok(None);
     }
     let current = recorder::current_branch(&request.recorder(), root)?;
     if known_branch()?.as_ref() == Some(&current) {
         return Ok(None);
     }
+    let deadline = request.begin_slow_work();
+    let names_its_branch =
+        checkout::last_switch(&commit.earlier_steps, root.path(), deadline)?.is_some();
     // The chat may have made the switch itself, in a call that is still being recorded.
     workers.wait_until_idle(request.begin_slow_work());
 
@@ -37,6 +40,7 @@ pub fn refusal(
         let refusal = refusal_of_commit(&CommitOnBranch {
             known: chat.branches.get(root).cloned(),
             current: current.clone(),
+            names_its_branch,
             switched_by: switcher.map(|switcher| request.viewpoint.who(state, switcher)),
         })?;
         records.push(Record::Branch(me.clone(), root.clone(), current));

@@ -9,7 +9,7 @@ use decision::git::{Command, Effect, Work};
 use decision::refusal::{Harm, OwnPart, Refusal};
 use decision::repeat::Attempt;
 use decision::switch::PeerInCheckout;
-use decision::text::{Who, short_id};
+use decision::text::{Caller, Who, short_id};
 use decision::{Outcome, Reason, Relation, Verdict};
 use hook_io::{Action, CallStart, Dialog};
 use ledger::{Call, ChatState, Made, Record, Settings, State};
@@ -178,6 +178,7 @@ pub fn judge(
                 own.other_checkout = request.viewpoint.other_checkout(&commit.root);
                 own.left_behind = left_behind;
             }
+            own.caller = Caller::of(&call.actor);
             return Ok(GitVerdict::Refuse(refusal.text(
                 &own,
                 &request.chat.slash,

@@ -40,6 +40,10 @@ pub struct Intent {
     pub folders_entered: Vec<PathBuf>,
     /// It runs `collision-guard`, which must find the chat's earlier calls recorded.
     pub runs_guard: bool,
+    /// That is to change files or to commit, and not only to report.
+    pub guard_changes_files: bool,
+    /// The checkouts in which it commits, undoes, restores or shows the caller's uncommitted work.
+    pub goes_by_own_work_in: BTreeSet<FileKey>,
     /// The first commit that it makes.
     pub commit: Option<PlannedCommit>,
     /// The command was too long or too deep to read.
@@ -48,7 +52,8 @@ pub struct Intent {
     folder_writes: Vec<FolderWrite>,
     /// For each path that the steps so far have moved a file to, where that file was at first.
     first_names: BTreeMap<FileKey, FileKey>,
-    branch_moves: BranchMoves,
+    /// Where the steps so far have moved the branch with `git reset --soft`.
+    soft_reset_to: Option<String>,
     extras_to_mark: Extras,
 }
 
@@ -56,16 +61,9 @@ pub struct Intent {
 pub struct PlannedCommit {
     /// The checkout.
     pub root: FileKey,
-    /// What the command does to the branch before that.
-    pub branch_moves: BranchMoves,
-}
-
-/// What the steps of a command have done to the branch so far.
-#[derive(Clone, Default)]
-pub struct BranchMoves {
-    /// One may have switched to another branch.
-    pub may_have_switched: bool,
-    /// One was a `git reset --soft` to this revision.
+    /// The steps of the command that come before it.
+    pub earlier_steps: Vec<Step>,
+    /// One of those is a `git reset --soft` to this revision.
     pub soft_reset_to: Option<String>,
 }
 
@@ -156,16 +154,21 @@ impl Intent {
             shell::Start { cwd: viewpoint.folder_as_given(), home: Some(viewpoint.home().path()) };
         let effects = shell::read_with(line, dialect, &start, &Disk, &aliases.current());
         let mut has_git_to_judge = false;
-        for step in &effects.steps {
+        for (position, step) in effects.steps.iter().enumerate() {
+            let earlier_steps = &effects.steps[..position];
             match step {
                 Step::Write(write) => self.add_write(write),
                 Step::Script(script) => self.add_script(script),
-                Step::Git(call) => has_git_to_judge |= self.add_git(call),
+                Step::Git(call) => has_git_to_judge |= self.add_git(call, earlier_steps),
                 Step::Guard(folder) => {
                     self.runs_guard = true;
                     if effects.guard_commits {
-                        self.add_commit(&FileKey::of(folder));
+                        self.add_commit(&FileKey::of(folder), earlier_steps);
                     }
+                    if effects.guard_goes_by_own_work {
+                        self.goes_by_own_work_in.extend(FileKey::of(folder).checkout());
+                    }
+                    self.guard_changes_files = effects.guard_changes_files;
                     if effects.guard_changes_files
                         && let Some(scope) =
                             self.scope_for(&FileKey::of(folder), Some(ChangedBy::Git))
@@ -228,7 +231,7 @@ impl Intent {
     }
 
     /// Returns whether the git command has to be judged.
-    fn add_git(&mut self, call: &GitCall) -> bool {
+    fn add_git(&mut self, call: &GitCall, earlier_steps: &[Step]) -> bool {
         let plan = checkout::plan(call);
         if !plan.may_reach {
             return false;
@@ -243,11 +246,9 @@ impl Intent {
             // If git's own files cannot be read, it will remove nothing either.
             self.add_removed_checkouts(checkout::removed_worktrees(invocation).unwrap_or_default());
             match invocation.verb.as_str() {
-                "commit" => self.add_commit(&folder),
-                "checkout" | "switch" => self.branch_moves.may_have_switched = true,
+                "commit" => self.add_commit(&folder, earlier_steps),
                 "reset" => {
-                    self.branch_moves.soft_reset_to =
-                        invocation.target_of_soft_reset().map(str::to_owned)
+                    self.soft_reset_to = invocation.target_of_soft_reset().map(str::to_owned)
                 }
                 _ => {}
             }
@@ -274,9 +275,14 @@ impl Intent {
         true
     }
 
-    fn add_commit(&mut self, folder: &FileKey) {
+    fn add_commit(&mut self, folder: &FileKey, earlier_steps: &[Step]) {
         if let (None, Some(root)) = (&self.commit, folder.checkout()) {
-            self.commit = Some(PlannedCommit { root, branch_moves: self.branch_moves.clone() });
+            self.goes_by_own_work_in.insert(root.clone());
+            self.commit = Some(PlannedCommit {
+                root,
+                earlier_steps: earlier_steps.to_vec(),
+                soft_reset_to: self.soft_reset_to.clone(),
+            });
         }
     }
 

@@ -39,6 +39,7 @@ use crate::workers::{StartedCall, Workers};
 use claim::{Attempt, Claiming};
 use dialog::{Answered, Approvals, Ticket};
 use git::GitVerdict;
+pub use hidden::refusal_of_slash;
 pub use intent::Intent;
 pub use repeat::end_job;
 

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use checkout::{Action, Layer, Watch, What};
 use commands::Viewpoint;
-use decision::refusal::LeftBehind;
 use decision::text::short_id;
+use decision::undoing::{self, Accident, BeforeCommit, LeftBehind};
 use pathnorm::FileKey;
 use recorder::{Candidate, MOST_COMMITS_EXAMINED, MOST_COMMITS_SEARCHED, Recorder};
 use shell::Step;
@@ -28,16 +28,31 @@ pub fn by(
     steps: &[Step],
     commits_of_others: &[String],
 ) -> Result<Option<Undone>> {
-    let git = recorder.git(&commit.root);
-    let reset_to = commit.branch_moves.soft_reset_to.as_deref();
-    // In the middle of a revert or a merge, the index is meant to differ from the branch.
-    if commits_of_others.is_empty()
-        || commit.branch_moves.may_have_switched
-        || git.unfinished()?.is_some()
-    {
+    if commits_of_others.is_empty() {
         return Ok(None);
     }
-    let Some(parent) = git.resolve(reset_to.unwrap_or("HEAD"))? else { return Ok(None) };
+    let git = recorder.git(&commit.root);
+    let reset_to = commit.soft_reset_to.as_deref();
+    let head = git.resolve("HEAD")?;
+    let switch =
+        checkout::last_switch(&commit.earlier_steps, commit.root.path(), recorder.deadline)?;
+    let head_after_switch = match switch.and_then(|switch| switch.revision) {
+        Some(revision) => git.resolve_commit(&revision)?,
+        None => head.clone(),
+    };
+    let before = BeforeCommit {
+        is_unfinished: git.unfinished()?.is_some(),
+        switches_to_other_commit: head_after_switch != head,
+        resets_softly: reset_to.is_some(),
+    };
+    if !undoing::can_be_foreseen(before) {
+        return Ok(None);
+    }
+    let parent = match reset_to {
+        Some(target) => git.resolve(target)?,
+        None => head_after_switch,
+    };
+    let Some(parent) = parent else { return Ok(None) };
     let in_branch = git.latest_commits(&parent, MOST_COMMITS_SEARCHED)?;
     let latest = commits_of_others.iter().rev().filter(|other| in_branch.contains(*other));
 
@@ -69,11 +84,12 @@ pub fn by(
     if commits.is_empty() {
         return Ok(None);
     }
-    let left_behind = match reset_to {
-        _ if is_all_on_disk => LeftBehind::Index(files.into_iter().collect()),
-        Some(target) => LeftBehind::AfterReset(viewpoint.quoted(target)),
-        None => LeftBehind::Files(commits.iter().map(|oid| short_id(oid)).collect()),
-    };
+    let left_behind = undoing::left_behind(Accident {
+        commits: commits.iter().map(|oid| short_id(oid)).collect(),
+        files: files.into_iter().collect(),
+        is_all_on_disk,
+        soft_reset_to: reset_to.map(|target| viewpoint.quoted(target)),
+    });
     Ok(Some(Undone { commits, left_behind }))
 }
 

@@ -86,6 +86,13 @@ pub enum What {
     RemoveWorktree(PathBuf),
 }
 
+/// A command line's choice of a branch, or of a commit to detach HEAD at.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Switch {
+    /// Where that takes HEAD, as a revision from before the line runs. `None` if it cannot be known.
+    pub revision: Option<String>,
+}
+
 /// What a command does to uncommitted changes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Action {

@@ -52,9 +52,9 @@ mod syntax;
 mod verbs;
 mod walk;
 
-pub use answers::{Action, Plan, Reach, Reached, Watch, What};
+pub use answers::{Action, Plan, Reach, Reached, Switch, Watch, What};
 pub use bounds::bounds;
 pub use classify::{parse, plan, removed_worktrees, writes};
 pub use disk::Disk;
 pub use syntax::{CommitMessage, Incoming, Invocation};
-pub use walk::reach;
+pub use walk::{last_switch, reach};

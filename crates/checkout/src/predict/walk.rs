@@ -9,7 +9,7 @@ use pathnorm::{checkout_of, real};
 use shell::{GitCall, How, Step};
 
 use super::alias;
-use super::answers::{Reach, Watch};
+use super::answers::{Reach, Switch, Watch};
 use super::classify::parse;
 use super::model::{CheckoutState, Line, Move};
 use super::simulation::{Simulation, Target};
@@ -23,12 +23,24 @@ const MAX_ALIAS_DEPTH: u8 = 5;
 
 /// What `steps` would do to the watched work, in their order.
 pub fn reach(steps: &[Step], watch: &Watch, deadline: Instant) -> Result<Vec<Reach>> {
-    let mut walk = Walk { line: Line::new(*watch), checkouts: HashMap::new(), deadline };
+    Ok(play(steps, Line::new(*watch), deadline)?.line.found)
+}
+
+/// The last switch that `steps` make in the checkout at `root`. A `git checkout` of files is none.
+pub fn last_switch(steps: &[Step], root: &Path, deadline: Instant) -> Result<Option<Switch>> {
+    let line = Line { plays_everything: true, ..Line::new(Watch::default()) };
+    let state = play(steps, line, deadline)?.checkouts.remove(&real(root));
+    let tip = state.and_then(|state| state.refs.switched_to);
+    Ok(tip.map(|tip| Switch { revision: tip.revision }))
+}
+
+fn play<'w>(steps: &[Step], line: Line<'w>, deadline: Instant) -> Result<Walk<'w>> {
+    let mut walk = Walk { line, checkouts: HashMap::new(), deadline };
     for (position, step) in steps.iter().enumerate() {
         walk.line.step = position;
         walk.take_step(step, 0)?;
     }
-    Ok(walk.line.found)
+    Ok(walk)
 }
 
 struct Walk<'w> {

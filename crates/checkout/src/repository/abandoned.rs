@@ -4,10 +4,21 @@ use std::path::{Path, PathBuf};
 
 use super::checkout::{Checkout, Oid};
 use super::error::Result;
+use super::mark::Mark;
 use super::text::{records, text};
 
 /// Every ref and every worktree's HEAD. The stash is no safe place, and holds the commit under it.
 const ALL_REFS: [&str; 2] = ["--exclude=refs/stash", "--all"];
+
+/// The reflog messages of a move to a commit that came from another repository.
+const FETCHING_MESSAGES: [&str; 3] = [
+    "--grep-reflog=^(fetch|pull).*: (storing [a-z]+|forced-update|fast-forward)$",
+    "--grep-reflog=^branch: Created from (refs/remotes/|FETCH_HEAD)",
+    "--grep-reflog=^checkout: moving from .* to FETCH_HEAD$",
+];
+
+/// A mark is stored, so it keeps only this many of the latest fetches.
+const MOST_FETCHES_MARKED: usize = 100;
 
 impl Checkout {
     /// The commits of `tip` that no ref holds, newest first and without merges.
@@ -15,6 +26,33 @@ impl Checkout {
         let walk = self.git().args(["rev-list", "--topo-order", "--no-merges", "--ignore-missing"]);
         let output = walk.args([tip, "--not"]).args(ALL_REFS).arg("--").output()?;
         Ok(text(&output).lines().map(str::to_owned).collect())
+    }
+
+    /// Those of the abandoned commits of `tip` that a fetch brought, and that were not made here.
+    /// `mark` knows of the fetches to branches that have been deleted since.
+    pub fn abandoned_commits_from_elsewhere(&self, tip: &str, mark: &Mark) -> Result<Vec<Oid>> {
+        let mut fetched = self.fetched_tips(&["--branches", "--remotes", "HEAD"])?;
+        fetched.extend(self.resolve("FETCH_HEAD")?);
+        fetched.extend(mark.fetched_tips.iter().cloned());
+        let walk = self.git().args(["rev-list", "--ignore-missing", "--stdin", tip, "--not"]);
+        let walk = walk.args(ALL_REFS).input(fetched.iter().map(|id| format!("^{id}")), b'\n');
+        let never_fetched = text(&walk.output()?);
+        let made_here = self.commits_made_here()?;
+        let mut commits = self.abandoned_commits(tip)?;
+        commits.retain(|commit| !never_fetched.contains(commit) && !made_here.contains(commit));
+        Ok(commits)
+    }
+
+    pub(super) fn tips_fetched_to_branches(&self) -> Result<Vec<Oid>> {
+        self.fetched_tips(&["--branches", &format!("--max-count={MOST_FETCHES_MARKED}")])
+    }
+
+    /// The commits that came from another repository, by the reflogs of `refs`. The latest is first.
+    fn fetched_tips(&self, refs: &[&str]) -> Result<Vec<Oid>> {
+        let walk =
+            self.git().args(["log", "--walk-reflogs", "--ignore-missing", "--no-show-signature"]);
+        let walk = walk.args(["--format=%H", "--extended-regexp"]).args(FETCHING_MESSAGES);
+        Ok(text(&walk.args(refs).arg("--").output()?).lines().map(str::to_owned).collect())
     }
 
     /// Whether a commit that some ref holds, and `tip` does not, has had `blob` for the file at

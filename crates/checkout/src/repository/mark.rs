@@ -4,6 +4,8 @@
 //! happened since. In an ordinary repository neither step starts a process, unless
 //! the mark has [`Extras`].
 
+use std::collections::BTreeMap;
+
 use pathnorm::FileKey;
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +29,9 @@ pub struct Mark {
     stashes: Vec<Oid>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     branch_tips: Vec<Oid>,
+    /// The commits that a fetch put on a branch. Empty unless the branches were asked for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) fetched_tips: Vec<Oid>,
     /// Empty unless it was asked for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub staged_only: Vec<StagedOnly>,
@@ -57,6 +62,9 @@ pub struct StagedOnly {
 pub struct Since {
     /// The commits made here, oldest first; not those that were fetched or checked out.
     pub commits: Vec<Oid>,
+    /// For each of those but a repository's first, where HEAD was before the steps that made it.
+    /// After `commit --amend`, or `reset --soft` and `commit`, that is not its parent.
+    pub heads_before: BTreeMap<Oid, Oid>,
     /// The new stash entries, from any worktree of the repository.
     pub stashes: Vec<Oid>,
     /// The stash entries that are gone.
@@ -66,13 +74,6 @@ pub struct Since {
     pub former_tips: Vec<Oid>,
     /// The branch before and after, if it is another now. A detached HEAD is `None`.
     pub switched: Option<(Option<String>, Option<String>)>,
-}
-
-impl Mark {
-    /// The commit that was checked out, if the reflog says.
-    pub fn head(&self) -> Option<&str> {
-        self.last.split_once(' ').map(|(_, commit)| commit)
-    }
 }
 
 impl Checkout {
@@ -91,6 +92,7 @@ impl Checkout {
         let mut mark = self.mark()?;
         if extras.branches {
             mark.branch_tips = self.branch_tips()?;
+            mark.fetched_tips = self.tips_fetched_to_branches()?;
         }
         if extras.staged {
             mark.staged_only = self.staged_only()?;
@@ -125,9 +127,14 @@ impl Checkout {
             since.switched = Some((mark.branch.clone(), now.branch));
         }
         if now.size != mark.size || now.last != mark.last {
-            for entry in moves_after(mark, &self.head_moves()?) {
+            let all_moves = self.head_moves()?;
+            let moves = moves_after(mark, &all_moves);
+            for (position, entry) in moves.iter().enumerate() {
                 if makes_commit(entry) || self.is_commit_by_plumbing(entry)? {
                     since.commits.push(entry.new.clone());
+                    if let Some(head) = head_before(entry, &moves[..position]) {
+                        since.heads_before.insert(entry.new.clone(), head.clone());
+                    }
                 } else if leaves_commit(entry) {
                     since.former_tips.push(entry.old.clone());
                 }
@@ -184,6 +191,22 @@ fn moves_after<'a>(mark: &Mark, moves: &'a [Move]) -> &'a [Move] {
         // To credit a chat with no commit is better than with somebody else's.
         None => &[],
     }
+}
+
+/// Where HEAD was before `commit`, and before those of the `earlier` moves that only led up to it:
+/// a reset, or a commit that was then replaced.
+fn head_before<'a>(commit: &'a Move, earlier: &'a [Move]) -> Option<&'a Oid> {
+    let is_reset = |entry: &Move| entry.message.starts_with("reset: ");
+    let mut first = commit;
+    for entry in earlier.iter().rev().filter(|entry| entry.old != entry.new) {
+        let is_replaced = is_reset(first) || first.message.starts_with("commit (amend)");
+        if !(is_reset(entry) || (is_replaced && makes_commit(entry))) {
+            break;
+        }
+        first = entry;
+    }
+    let is_unborn = first.old.bytes().all(|digit| digit == b'0');
+    if is_unborn { None } else { Some(&first.old) }
 }
 
 fn commits_made_by(moves: &[Move]) -> Vec<Oid> {

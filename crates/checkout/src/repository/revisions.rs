@@ -31,6 +31,22 @@ impl Checkout {
         self.commits(&[&format!("--max-count={most}"), tip])
     }
 
+    /// The names of the tags that hold `commit`.
+    pub fn tags_holding(&self, commit: &Oid) -> Result<Vec<String>> {
+        self.refs_holding(commit, "refs/tags")
+    }
+
+    /// The names of the branches that hold `commit`.
+    pub fn branches_holding(&self, commit: &Oid) -> Result<Vec<String>> {
+        self.refs_holding(commit, "refs/heads")
+    }
+
+    fn refs_holding(&self, commit: &Oid, prefix: &str) -> Result<Vec<String>> {
+        let list = self.git().args(["for-each-ref", "--format=%(refname:lstrip=2)"]);
+        let output = list.args(["--contains", commit, prefix]).output()?;
+        Ok(text(&output).lines().map(str::to_owned).collect())
+    }
+
     /// The commit that is checked out; none before the first.
     pub(super) fn head(&self) -> Result<Option<Oid>> {
         // HEAD names nothing on a damaged branch either. Only a sound one can be named.

@@ -56,7 +56,7 @@ pub fn run(context: &Context, request: &CommitRequest) -> Result<Shown> {
         let Planned { steps, presumed, left_out } =
             share::plan_each(context, &selection, Command::Commit, Step::plan)?;
         if steps.is_empty() && wanted.needs_changes() {
-            bail!(CommitError::NoChanges(left_out.explain_briefly(viewpoint)));
+            bail!(CommitError::NoChanges(viewpoint.caller, left_out.explain_briefly(viewpoint)));
         }
         let steps: Vec<Step> = steps.into_values().collect();
         let printed = if request.dry_run {

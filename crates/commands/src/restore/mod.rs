@@ -167,7 +167,7 @@ fn restore_file(
         };
 
     if let Some(reason) = replacement::obstacle_to_copying(&record.file) {
-        bail!(reason.explain(&word(&name)));
+        bail!(reason.explain(&word(&name), context.viewpoint.caller));
     }
     replacement::save_copy(ledger, &seen)?;
     Replacement { old: seen, new: NewContent::of(&version)? }

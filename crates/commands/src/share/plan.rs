@@ -125,6 +125,7 @@ impl<T> Planned<T> {
             Err(Obstacle::NotSeparable) => {
                 if commands::when_not_separable(&left) == Unparted::StopCommand {
                     bail!(commands::not_separable_refusal(
+                        context.viewpoint.caller,
                         &word(&context.viewpoint.shown(file)),
                         &context.viewpoint.argument(file),
                         context.slash,

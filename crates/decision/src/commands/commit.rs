@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::left_out::WHY_PRESUMED;
-use crate::text::{Who, list, word};
+use crate::text::{Caller, Who, list, word};
 
 /// Why nothing is committed.
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -16,10 +16,10 @@ pub enum CommitError {
     UnreadableMessage(PathBuf, String),
     /// There is nothing to take. The text holds the lines about what was left out.
     #[error(
-        "this chat has no uncommitted changes there. Changes whose author is not known are left to \
-         git itself.{0}"
+        "{0} has no uncommitted changes there. Changes whose author is not known are left to \
+         git itself.{1}"
     )]
-    NoChanges(String),
+    NoChanges(Caller, String),
     /// Each attempt was overtaken by a commit or a write.
     #[error("other changes kept coming first, so nothing was committed; try again")]
     Overtaken,
@@ -115,8 +115,10 @@ pub fn explain_presumed(files: &[String]) -> String {
 }
 
 /// What `diff` prints in place of a patch. `left_out` holds the lines about what was left out.
-pub fn explain_empty_diff(left_out: &str) -> String {
-    format!("The chat has no uncommitted changes there.{left_out}\n")
+pub fn explain_empty_diff(caller: Caller, left_out: &str) -> String {
+    // The person can ask for another chat's changes.
+    let whose = if caller == Caller::Subagent { "This subagent" } else { "The chat" };
+    format!("{whose} has no uncommitted changes there.{left_out}\n")
 }
 
 #[cfg(test)]

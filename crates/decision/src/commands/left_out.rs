@@ -1,6 +1,7 @@
 //! Why a command left out a path that the chat changed or named.
 
 use crate::spelling::PROGRAM;
+use crate::text::Caller;
 
 /// Why a change is only presumed to be the chat's.
 pub(super) const WHY_PRESUMED: &str =
@@ -51,11 +52,11 @@ impl LeftOut {
     }
 
     /// The line for the files `names`.
-    pub fn explain(self, names: &str) -> String {
+    pub fn explain(self, names: &str, caller: Caller) -> String {
         match self {
             LeftOut::Presumed => format!("Left the presumed changes in {names}. {WHY_PRESUMED}"),
             LeftOut::MadeByGit => {
-                format!("Left out {names}: what git brought into a file is not this chat's work.")
+                format!("Left out {names}: what git brought into a file is not {caller}'s work.")
             }
             LeftOut::InUnfinishedMerge => format!(
                 "Left out {names}: a merge there is not finished. Finish or abort it with git."
@@ -72,14 +73,14 @@ impl LeftOut {
                  that one away first."
             ),
             LeftOut::OnlyMoved => format!(
-                "Left out {names}: this chat only moved it, and its content is somebody else's."
+                "Left out {names}: {caller} only moved it, and its content is somebody else's."
             ),
             LeftOut::NotSeparable => format!(
                 "Left out {names}: the chat's changes cannot be separated from the others there. \
                  `git diff HEAD` shows them all."
             ),
             LeftOut::BlockWithOthersEntries => format!(
-                "Left the first and last line of a block that this chat opened in {names}: \
+                "Left the first and last line of a block that {caller} opened in {names}: \
                  somebody else has an entry in it."
             ),
             LeftOut::TakenOutOfIndex => format!(
@@ -92,7 +93,7 @@ impl LeftOut {
             ),
             LeftOut::Ignored => format!("Left out {names}: ignored by git."),
             LeftOut::NoChanges => {
-                format!("Left out {names}: this chat has no uncommitted changes there.")
+                format!("Left out {names}: {caller} has no uncommitted changes there.")
             }
             LeftOut::NotFound => format!("Left out {names}: there is no such file or folder."),
         }

@@ -2,7 +2,7 @@
 
 use super::left_out::WHY_PRESUMED;
 use crate::spelling::PROGRAM;
-use crate::text::list;
+use crate::text::{Caller, list};
 
 /// Why nothing is undone. Each text holds the lines about what was left out.
 #[derive(Debug, thiserror::Error)]
@@ -11,13 +11,15 @@ pub enum RevertError {
     #[error("nothing was undone.{0}")]
     AllLeftOut(String),
     /// It has none.
-    #[error("this chat has no uncommitted changes there{0}")]
-    NoChanges(String),
+    #[error("{0} has no uncommitted changes there{1}")]
+    NoChanges(Caller, String),
 }
 
 /// What a `revert` did.
 #[derive(Debug)]
 pub struct Reverted {
+    /// Who ran it.
+    pub caller: Caller,
     /// The files in which it undid changes.
     pub files: Vec<String>,
     /// Those of them in which some of the changes were only presumed to be the chat's.
@@ -29,7 +31,7 @@ pub struct Reverted {
 impl Reverted {
     /// What the command prints.
     pub fn text(&self) -> String {
-        let mut text = format!("Undid this chat's changes in {}.", list(&self.files));
+        let mut text = format!("Undid {}'s changes in {}.", self.caller, list(&self.files));
         if !self.presumed.is_empty() {
             let files = list(&self.presumed);
             text += &format!("\nThat includes presumed changes in {files}. {WHY_PRESUMED}");
@@ -43,12 +45,12 @@ impl Reverted {
 
 /// How to undo the presumed changes that were left. `arguments` are their files, quoted for the
 /// shell. The text starts with a line end.
-pub fn way_to_undo_presumed(arguments: &[String]) -> String {
+pub fn way_to_undo_presumed(caller: Caller, arguments: &[String]) -> String {
     if arguments.is_empty() {
         return String::new();
     }
     format!(
-        "\nIf the presumed changes are all this chat's, name their files to undo them:\n  \
+        "\nIf the presumed changes are all {caller}'s, name their files to undo them:\n  \
          {PROGRAM} revert {}",
         arguments.join(" ")
     )

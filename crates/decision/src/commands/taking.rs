@@ -2,6 +2,7 @@
 
 use crate::relation::Relation;
 use crate::spelling::{PROGRAM, slash_command};
+use crate::text::Caller;
 
 /// A command that acts on one chat's uncommitted changes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -110,9 +111,9 @@ pub fn when_not_separable(owners_left: &[Owner]) -> Unparted {
 
 /// Why a command stops at such a file. `argument` is its path for the shell, and `slash` is the name
 /// under which `/guard` is registered.
-pub fn not_separable_refusal(shown: &str, argument: &str, slash: &str) -> String {
+pub fn not_separable_refusal(caller: Caller, shown: &str, argument: &str, slash: &str) -> String {
     format!(
-        "this chat's changes in {shown} cannot be separated from the others there, so nothing was \
+        "{caller}'s changes in {shown} cannot be separated from the others there, so nothing was \
          changed. `{PROGRAM} who {argument}` shows them; other files can be named on their \
          own. If they are another chat's, that chat can try to commit first. If it is stopped too, \
          the person can type `{} take <chat>` to make its work this chat's.",

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::left_out::LeftOut;
 use crate::spelling::{PROGRAM, by_host};
-use crate::text::{list, quoted};
+use crate::text::{Caller, capitalized, list, quoted};
 
 /// Claude Code copies the files that this lists into its own worktrees.
 pub const INCLUDE_LIST: &str = ".worktreeinclude";
@@ -111,11 +111,17 @@ pub fn is_shared_with_copy(folder: &Path) -> bool {
 }
 
 /// What `worktree` prints. Each of the `remarks` starts with a line end.
-pub fn explain_made(branch: &str, moved: &[String], remarks: &str, folder: &str) -> String {
+pub fn explain_made(
+    caller: Caller,
+    branch: &str,
+    moved: &[String],
+    remarks: &str,
+    folder: &str,
+) -> String {
     let moved = if moved.is_empty() {
-        "This chat had no changes to move.".to_owned()
+        capitalized(&format!("{caller} had no changes to move."))
     } else {
-        format!("Moved this chat's changes in {} there.", list(moved))
+        format!("Moved {caller}'s changes in {} there.", list(moved))
     };
     let way_in = by_host(
         "Call EnterWorktree with this path",

@@ -26,6 +26,7 @@ pub fn collision_guard(state: &mut State, args: &[Word]) -> Reading {
         _ => true,
     };
     state.effects.guard_changes_files |= changes_files;
+    state.effects.guard_goes_by_own_work |= !matches!(verb, Some("status" | "who"));
     state.effects.guard_commits |= verb == Some("commit");
     state.effects.steps.push(Step::Guard(state.cwd().to_owned()));
     Reading::complete()

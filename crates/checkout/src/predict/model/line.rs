@@ -11,6 +11,8 @@ use crate::repository::{Config, Oid};
 /// A command line, part of the way through.
 pub struct Line<'w> {
     pub watch: Watch<'w>,
+    /// Commands are played even in a checkout that has no watched work.
+    pub plays_everything: bool,
     /// The position of the step that is being played.
     pub step: usize,
     pub found: Vec<Reach>,
@@ -59,6 +61,7 @@ impl<'w> Line<'w> {
     pub fn new(watch: Watch<'w>) -> Line<'w> {
         Line {
             watch,
+            plays_everything: false,
             step: 0,
             found: Vec::new(),
             is_at_start: true,

@@ -60,13 +60,21 @@ pub struct Refs {
     pub branch: Option<String>,
     /// The branch that a step left, for `git switch -`.
     pub previous_branch: Option<String>,
+    /// Where the last step that named a branch, or a commit to detach at, put HEAD.
+    pub switched_to: Option<Tip>,
     /// The branches that a step made or moved.
     pub moved: HashMap<String, Tip>,
 }
 
 impl Refs {
     pub fn on_branch(branch: Option<String>) -> Refs {
-        Refs { head: Tip::at("HEAD"), branch, previous_branch: None, moved: HashMap::new() }
+        Refs {
+            head: Tip::at("HEAD"),
+            branch,
+            previous_branch: None,
+            switched_to: None,
+            moved: HashMap::new(),
+        }
     }
 
     /// The commit that `word` would name by now, whether or not there is such a commit.

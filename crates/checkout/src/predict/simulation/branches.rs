@@ -96,6 +96,8 @@ impl Simulation<'_, '_> {
     pub fn switch_to_branch(&mut self, branch: Option<&str>, tip: Tip) {
         if branch.is_none() || !self.state.refs.is_current(branch) {
             self.leave_branch(branch, branch, tip);
+        } else {
+            self.state.refs.switched_to = Some(self.head());
         }
     }
 
@@ -173,6 +175,7 @@ impl Simulation<'_, '_> {
         let refs = &mut self.state.refs;
         refs.previous_branch = refs.branch.take();
         refs.branch = new_branch.map(str::to_owned);
+        refs.switched_to = Some(tip.clone());
         refs.head = tip;
         if self.has_watched_files() {
             self.report(What::Switch { to: label.map(str::to_owned) });

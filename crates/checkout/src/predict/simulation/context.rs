@@ -59,7 +59,8 @@ impl<'a, 'w> Simulation<'a, 'w> {
 
     /// Whether there is anything here to reach. If not, git need not be asked a thing.
     pub fn has_watched_work(&mut self) -> Result<bool> {
-        Ok(!self.line.watch.commits.is_empty()
+        Ok(self.line.plays_everything
+            || !self.line.watch.commits.is_empty()
             || self.has_watched_files()
             || self.has_watched_stashes()?)
     }
