@@ -26,6 +26,7 @@ pub fn watch(request: &Request, id: CallId, actor: Actor) -> Result<Directive> {
         changes: None,
         moves_refs: false,
         brings_lines: false,
+        runs_script: true,
         folders: Vec::new(),
         mark: serde_json::to_value(request.recorder().git(root).mark()?)?,
     };

@@ -309,3 +309,10 @@ story!(a_script_that_carries_a_peers_work_off_to_another_branch_is_told_to_both,
     );
     assert_eq!(story.run("git show HEAD~:src/util.js").output, INDEX);
 });
+
+story!(a_scripts_commit_is_told_though_the_command_checks_something_out_first, |story, a, b| {
+    story.put("../release", "git commit -qam Release");
+    a.edit("index.js", "one", "ONE");
+    assert_eq!(b.sh("git checkout -- .gitignore && sh ../release").notes.len(), 1);
+    assert_eq!(a.read().notes.len(), 1);
+});

@@ -135,6 +135,25 @@ fn is_guarded(author: Relation, harm: Harm, is_by_subagent: bool) -> bool {
     }
 }
 
+/// The facts about a commit that appeared while a command ran.
+#[derive(Debug, Clone, Copy)]
+pub struct CommitInCommand {
+    /// The person allowed the command.
+    pub was_allowed: bool,
+    /// The command runs git to bring lines into the files, as `pull` and `checkout` do.
+    pub brings_lines: bool,
+    /// It also runs a script, whose git commands were not judged.
+    pub runs_script: bool,
+    /// `git commit` made the commit, outside a merge, a rebase or the like.
+    pub is_plain: bool,
+}
+
+/// Whether it is no surprise if the commit holds lines that others wrote.
+pub fn was_expected(commit: CommitInCommand) -> bool {
+    let may_be_the_scripts = commit.runs_script && commit.is_plain;
+    commit.was_allowed || (commit.brings_lines && !may_be_the_scripts)
+}
+
 #[cfg(test)]
 mod tests {
     use terms::MINUTE;
@@ -195,6 +214,21 @@ mod tests {
             let effects = vec![effect(harm, Relation::Peer)];
             let command = Command { effects, job, ..Command::default() };
             assert_eq!(judge(&command) == Verdict::Run(Reason::Allowed), runs, "{command:?}");
+        }
+    }
+
+    #[test]
+    fn which_commits_are_expected_to_hold_lines_of_others() {
+        let table = [
+            ("an allowed command", true, false, true, true, true),
+            ("./release", false, false, true, true, false),
+            ("git pull && ./release", false, true, true, true, false),
+            ("git rebase main && npm test", false, true, true, false, true),
+            ("git merge --squash side && git commit", false, true, false, true, true),
+        ];
+        for (command, was_allowed, brings_lines, runs_script, is_plain, expected) in table {
+            let commit = CommitInCommand { was_allowed, brings_lines, runs_script, is_plain };
+            assert_eq!(was_expected(commit), expected, "{command}");
         }
     }
 

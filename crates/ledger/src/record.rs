@@ -270,6 +270,9 @@ pub struct Scope {
     /// It runs a git command that brings other people's lines into files, such as `merge`.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub brings_lines: bool,
+    /// It runs a program that the guard cannot look into.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub runs_script: bool,
     /// Folders that it deletes, or makes by moving another.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub folders: Vec<MovedFolder>,

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use checkout::{Checkout, Layer, Mark, Oid, Place, Since};
 use decision::author::{NewCommit, is_own_commit, is_worth_examining};
+use decision::git::CommitInCommand;
 use decision::text::short_id;
 use ledger::{Basis, Call, Event, GitRun, Made, Record, Scope, State};
 use pathnorm::FileKey;
@@ -60,7 +61,13 @@ pub(crate) fn record(
                 command_runs_git: scope.moves_refs,
                 peer_ran_git_too,
             };
-            if !made.stash && is_worth_examining(facts, call.is_allowed || scope.brings_lines) {
+            let was_expected = decision::git::was_expected(CommitInCommand {
+                was_allowed: call.is_allowed,
+                brings_lines: scope.brings_lines,
+                runs_script: scope.runs_script,
+                is_plain: since.plain_commits.contains(&made.oid),
+            });
+            if !made.stash && is_worth_examining(facts, was_expected) {
                 to_examine.push(made.oid.clone());
             }
             if is_own_commit(facts) {

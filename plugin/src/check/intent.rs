@@ -217,7 +217,9 @@ impl Intent {
 
     fn add_script(&mut self, script: &Script) {
         let folder = FileKey::of(&script.cwd);
-        self.scope_for(&folder, Some(ChangedBy::Script));
+        if let Some(scope) = self.scope_for(&folder, Some(ChangedBy::Script)) {
+            scope.runs_script = true;
+        }
         // An earlier step may create a worktree there. What the script leaves in it is the chat's.
         if !exists(&folder) {
             self.scope_at(folder, Some(ChangedBy::Script));
@@ -404,6 +406,7 @@ impl Intent {
                 changes: None,
                 moves_refs: false,
                 brings_lines: false,
+                runs_script: false,
                 folders: Vec::new(),
             });
         }

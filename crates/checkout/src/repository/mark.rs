@@ -18,6 +18,9 @@ use super::survey::Dirty;
 const COMMITTING_STEPS: [&str; 8] =
     ["(amend)", "(squash)", "(fixup)", "(pick)", "(reword)", "(edit)", "(continue)", "(merge)"];
 
+/// How a reflog's messages begin when `git commit` finishes no other operation.
+const PLAIN_COMMITS: [&str; 3] = ["commit: ", "commit (amend): ", "commit (initial): "];
+
 /// A moment in a checkout's history. Marks are stored, so the names of the fields must stay.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mark {
@@ -62,7 +65,9 @@ pub struct StagedOnly {
 pub struct Since {
     /// The commits made here, oldest first; not those that were fetched or checked out.
     pub commits: Vec<Oid>,
-    /// For each of those but a repository's first, where HEAD was before the steps that made it.
+    /// Those of them that `git commit` made, outside a merge, a rebase or the like.
+    pub plain_commits: Vec<Oid>,
+    /// For each of the commits but a repository's first, where HEAD was before the steps that made it.
     /// After `commit --amend`, or `reset --soft` and `commit`, that is not its parent.
     pub heads_before: BTreeMap<Oid, Oid>,
     /// The new stash entries, from any worktree of the repository.
@@ -132,6 +137,9 @@ impl Checkout {
             for (position, entry) in moves.iter().enumerate() {
                 if makes_commit(entry) || self.is_commit_by_plumbing(entry)? {
                     since.commits.push(entry.new.clone());
+                    if PLAIN_COMMITS.iter().any(|it| entry.message.starts_with(it)) {
+                        since.plain_commits.push(entry.new.clone());
+                    }
                     if let Some(head) = head_before(entry, &moves[..position]) {
                         since.heads_before.insert(entry.new.clone(), head.clone());
                     }

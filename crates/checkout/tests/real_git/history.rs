@@ -56,6 +56,7 @@ fn commits_stashes_and_switches_since_a_mark_are_found() {
             former_stashes: Vec::new(),
             former_tips: Vec::new(),
             commits: vec![repo.id("main"), repo.id("topic")],
+            plain_commits: vec![repo.id("main"), repo.id("topic")],
             heads_before: ["main", "topic"].map(|it| (repo.id(it), repo.id("main~"))).into(),
             stashes: vec![repo.id("stash")],
             switched: Some((Some("main".to_owned()), Some("topic".to_owned()))),

@@ -181,6 +181,7 @@ fn convert_scope(scope: Scope) -> record::Scope {
         changes: if scope.files { Some(ChangedBy::Script) } else { None },
         moves_refs: scope.git,
         brings_lines: false,
+        runs_script: false,
         folders: folders.collect(),
         mark: scope.mark,
     }
