@@ -141,3 +141,17 @@ story!(a_script_owns_its_lines_after_the_person_edited_a_peers_file, |story, a, 
     b.sh("perl -e 'system q(sed -i s/ten/TEN/ i*.js)'");
     b.guard("who index.js");
 });
+
+story!(a_new_function_in_the_place_of_a_similar_deleted_one_stays_whole, |story, a, b| {
+    let test = |name: &str| {
+        format!(
+            "def test_{name}():\n    app = start()\n    r = app.get('/{name}')\n    assert r.ok\n\n"
+        )
+    };
+    story.put("tests.py", test("old") + "# end\n");
+    assert!(story.run("git add -A && git commit -qm Add").succeeded);
+    a.edit("tests.py", &test("old"), "");
+    b.will("Share files").edit("tests.py", "# end", &(test("cart") + "# end"));
+    a.sh("collision-guard revert . && cat tests.py");
+    b.sh("collision-guard commit -m Cart && git status --short");
+});

@@ -132,6 +132,21 @@ story!(format_on_save_or_in_a_stop_hook_is_no_loss_and_the_lines_stay_guarded, |
     b.sh("git checkout app.js");
 });
 
+story!(two_chats_that_each_widen_a_markdown_table_can_both_commit, |story, a, b| {
+    let table = "| Name | Use |\n| ---- | --- |\n| PORT | web |\n";
+    set_up(story, "keys.md", table, &format!("{} --write", formatters::prettier()));
+    a.edit("keys.md", "web |", "web |\n| JWT_SECRET | signs tokens |");
+    a.sh("sh ../format");
+    b.will("Share files").edit(
+        "keys.md",
+        "tokens |",
+        "tokens |\n| WEBHOOK_KEY | checks payments |",
+    );
+    b.sh("sh ../format");
+    b.sh("collision-guard commit -m Webhook && git show HEAD:keys.md");
+    a.sh("collision-guard commit -m Tokens && git show HEAD:keys.md && git status --short");
+});
+
 story!(a_line_that_the_person_tweaks_is_no_loss, |story, a, b| {
     a.edit("index.js", "one", "const timeout = 30;");
     story.person("sed -i s/30/45/ index.js");

@@ -22,7 +22,7 @@ pub enum Writer {
 
 /// Whether the writer of a version is known to have worked from the one before it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Manner {
+pub enum Manner {
     /// It spelled out each line that it added or removed.
     TargetedEdit,
     /// It may have written the whole file from an older view of it.

@@ -33,10 +33,11 @@ impl History {
         self.push_step(content, Writer::Writes(author), Manner::TargetedEdit)
     }
 
-    /// Like [`History::push`], and returns the changes from the version before.
-    pub fn push_and_compare(&mut self, content: &[u8], writer: Writer) -> Vec<Change> {
+    /// Tries out a write by an author that has had no part in the file, and returns the changes
+    /// from the version before.
+    pub fn push_and_compare(&mut self, content: &[u8], manner: Manner) -> Vec<Change> {
         let before = self.weave.select(Row::is_on_disk);
-        self.push(content, writer);
+        self.push_step(content, Writer::Writes(Author(u32::MAX)), manner);
         View::changes_between(&self.weave, before, self.weave.select(Row::is_on_disk))
     }
 

@@ -25,7 +25,7 @@
 //!
 //! | Job | Start at | Its helpers |
 //! | --- | --- | --- |
-//! | Relate a new version to the rows | `plan` | `matching`, `reformat`, `spacing`, `moves`, `edits` |
+//! | Relate a new version to the rows | `plan` | `matching`, `lookalike`, `outline`, `reformat`, `spacing`, `moves`, `edits` |
 //! | Change the rows as the plan says | `record` | `undo`, `shadows`, `earlier_layout`, `later_layout`, `earlier_form` |
 //! | Find a version from git among the rows | `locate` | `reading`, `committed` |
 //! | Put changes in or leave them out | `view` | `credit`, `succession`, `follow`, `layout`, `nesting`, `commas` |
@@ -53,10 +53,12 @@ mod later_layout;
 mod layout;
 mod link;
 mod locate;
+mod lookalike;
 mod loss;
 mod matching;
 mod moves;
 mod nesting;
+mod outline;
 mod plan;
 mod reading;
 mod record;
@@ -74,7 +76,7 @@ mod view;
 mod weave;
 mod window;
 
-pub use author::{Author, Writer};
+pub use author::{Author, Manner, Writer};
 pub use compare::{distance, holds_all_lines, turns_up_elsewhere, with_line_ends_of};
 pub use entangled::Entangled;
 pub use history::History;

@@ -9,7 +9,7 @@ use crate::author::{Author, Manner, Writer};
 use crate::diff::{self, Gap, Pair};
 use crate::weave::{Commit, RemovalKind, Row, StepId, Weave};
 use crate::window::Excerpt;
-use crate::{reading, slide, text};
+use crate::{lookalike, outline, reading, slide, text};
 
 /// Pairs each such line with its row. The two may differ in a trailing comma or in the line end.
 pub(crate) fn same_lines(excerpt: &Excerpt, writer: Writer) -> Vec<Pair> {
@@ -40,6 +40,7 @@ pub(crate) fn same_lines(excerpt: &Excerpt, writer: Writer) -> Vec<Pair> {
         let row = excerpt.row(pair.old);
         row.is_in_head() || !row.was_removed_as(RemovalKind::Rewritten)
     });
+    lookalike::drop_pairs(excerpt, &reading, &mut returning, writer);
     drop_stray_pairs(excerpt, &staying, &mut returning);
     drop_lone_braces(excerpt, &mut returning);
     drop_pairs_out_of_place(excerpt, &staying, &mut returning);
@@ -130,10 +131,15 @@ fn drop_stray_pairs(excerpt: &Excerpt, staying: &[Pair], returning: &mut Vec<Pai
     returning.retain(|pair| match tallies.get(&block_of(pair.old)) {
         None => true,
         Some(tally) if tally.still_gone == 0 => tally.back > 0,
+        Some(tally) if is_committed_entry(excerpt, pair.old) => tally.back > 0,
         // A stale write has the committed lines, and may have edited as many of them as it kept.
         Some(tally) if excerpt.row(pair.old).is_in_head() => tally.distinctive >= tally.still_gone,
         Some(tally) => tally.distinctive > tally.still_gone,
     });
+}
+
+fn is_committed_entry(excerpt: &Excerpt, row: usize) -> bool {
+    excerpt.row(row).is_in_head() && outline::stands_alone(excerpt.row_text(row))
 }
 
 /// Names the rows that one step removed from one place, and that are one author's or committed.

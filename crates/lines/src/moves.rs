@@ -13,7 +13,7 @@ use crate::author::Writer;
 use crate::diff::Gap;
 use crate::weave::{Commit, RemovalKind, RewriteKind, RowId, Weave};
 use crate::window::Excerpt;
-use crate::{spelling, text};
+use crate::{lookalike, spelling, text};
 
 /// Two chats may well write the same line or two, so a copy must have this many telling lines.
 pub(crate) const MIN_COPIED_LINES: usize = 3;
@@ -71,6 +71,10 @@ pub(crate) fn find(excerpt: &Excerpt, offset: usize, gaps: &[Gap], writer: Write
         } else if row.is_on_disk() && row.author != writer.credited() {
             copyable.push(position);
         }
+    }
+    if !cut_earlier.is_empty() {
+        let superseded = lookalike::superseded_rows(excerpt, gaps, writer);
+        cut_earlier.retain(|&position| !superseded.contains(&weave.order[position]));
     }
     cut_earlier.truncate(MAX_MOVED_LINES);
     match_blocks(excerpt, gaps, &cut_earlier, &mut sources);

@@ -12,7 +12,7 @@ use crate::link::{self, Link};
 use crate::moves::{self, Sources};
 use crate::weave::{RewriteKind, Weave};
 use crate::window::{Excerpt, Window};
-use crate::{edits, matching, reformat, spacing};
+use crate::{edits, lookalike, matching, reformat, spacing};
 
 /// What a new version does to the rows of a window.
 pub(crate) struct Plan {
@@ -20,6 +20,8 @@ pub(crate) struct Plan {
     pub whole: Gap,
     pub links: Vec<Link>,
     pub sources: Sources,
+    /// Removed rows whose block comes back without them.
+    pub left_out: Vec<usize>,
 }
 
 pub(crate) fn make(weave: &Weave, content: &[u8], window: &Window, writer: Writer) -> Plan {
@@ -29,6 +31,8 @@ pub(crate) fn make(weave: &Weave, content: &[u8], window: &Window, writer: Write
     let same = matching::same_lines(&excerpt, writer);
     let is_all_known = same.len() == excerpt.lines.len();
     let mut links = link::from_pairs(&excerpt, &same);
+    let left_out =
+        if is_all_known { Vec::new() } else { lookalike::rows_left_out(&excerpt, &same, writer) };
     drop(same);
     if !is_all_known {
         reformat::add_links(&excerpt, &mut links);
@@ -52,5 +56,5 @@ pub(crate) fn make(weave: &Weave, content: &[u8], window: &Window, writer: Write
             gap.new.clone().filter(|line| !sources.contains_key(line)).collect();
         edits::links_in_gap(&excerpt, &gap, &rows, &lines, &displaced, writer)
     });
-    Plan { whole, links, sources }
+    Plan { whole, links, sources, left_out }
 }

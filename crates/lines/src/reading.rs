@@ -179,7 +179,10 @@ fn strand_of(weave: &Weave, id: RowId) -> Option<Strand> {
 }
 
 fn change_of(weave: &Weave, mut id: RowId) -> Option<Origin> {
-    let step = if weave[id].is_in_head() {
+    // A deleted row that a move has carried along belongs to the deletion.
+    let is_carried =
+        !weave[id].was_ever_on_disk() && weave[id].was_removed_as(RemovalKind::Deleted);
+    let step = if weave[id].is_in_head() || is_carried {
         weave.last_removal(id)?.step
     } else {
         // A moved line belongs to the change that wrote it, or to the move if it was committed.

@@ -2,6 +2,7 @@
 //!
 //! New rows go right after the rows that they replace. Rows that replace nothing go right after the
 //! line above them, before any removed rows, so that they never part a line from its replacement.
+//! Only removed rows that end the block above stay with it.
 
 use std::ops::Range;
 
@@ -14,7 +15,7 @@ use crate::weave::{
     Weave,
 };
 use crate::window::{self, Window};
-use crate::{earlier_layout, later_layout, shadows, text};
+use crate::{earlier_layout, later_layout, layout, shadows, text};
 
 /// Records `content` as a new step.
 pub(crate) fn push(weave: &mut Weave, content: &[u8], writer: Writer, manner: Manner) {
@@ -93,6 +94,11 @@ impl<'a> Recorder<'a> {
         for id in kept {
             undo::bring_back(self.weave, id);
         }
+        for &row in &plan.left_out {
+            let id = self.weave.order[self.positions.start + row];
+            undo::bring_back(self.weave, id);
+            self.remove(id, RemovalKind::Deleted);
+        }
         for source in plan.sources.values() {
             let id = self.weave.order[source.position];
             if source.kind == RewriteKind::Moved && self.weave[id].is_on_disk() {
@@ -104,6 +110,7 @@ impl<'a> Recorder<'a> {
             let mut place = gap.old.start;
             if !gap.new.is_empty() {
                 place += self.count_undone_replacements(gap.old.clone());
+                place += self.count_rest_of_block(place..gap.old.end, gap.new.clone());
             }
             self.delete_rows(gap.old.start..place, &evidence);
             self.add_lines(gap.new);
@@ -134,6 +141,25 @@ impl<'a> Recorder<'a> {
             count += 1;
         }
         count
+    }
+
+    /// How many of `rows` were deleted from the end of the block above, if the new `lines` start
+    /// outside that block. Where they are put back, they must not land in the new one.
+    fn count_rest_of_block(&self, rows: Range<usize>, lines: Range<usize>) -> usize {
+        let bytes = &self.bytes[self.line_starts[lines.start]..self.line_starts[lines.end]];
+        let Some(first) = text::split(bytes).find(|line| !text::is_blank(line)) else { return 0 };
+        let has_words = |id: &&RowId| !text::is_blank(self.weave.text(**id));
+        let is_deeper =
+            |&id: &RowId| layout::depth_of(self.weave, id) > text::indentation(first).len();
+        let mut above = self.new_order.iter().rev().filter(has_words);
+        if !above.find(|&&id| self.weave[id].is_on_disk()).is_some_and(is_deeper) {
+            return 0;
+        }
+        let rows = &self.weave.order[self.positions.clone()][rows];
+        let is_inside =
+            |id: &&RowId| self.was_removed_earlier(**id) && (is_deeper(id) || !has_words(id));
+        let inside = rows.iter().take_while(is_inside).count();
+        rows[..inside].iter().rposition(|id| has_words(&id)).map_or(0, |last| last + 1)
     }
 
     fn apply_link(&mut self, link: &Link) {

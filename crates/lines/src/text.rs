@@ -103,6 +103,7 @@ pub(crate) fn brackets_opened(line: &[u8]) -> isize {
 
 /// What formatters leave alone in a line: all but white space, commas, semicolons and the style of
 /// quotes. Every comma goes, since one in the middle of a line is a trailing one after wrapping.
+/// The rule of a Markdown table is as long as its columns are wide, so its length goes too.
 pub fn substance(line: &[u8]) -> Vec<u8> {
     if is_overlong(line) {
         return line.trim_ascii().to_vec();
@@ -124,6 +125,9 @@ pub fn substance(line: &[u8]) -> Vec<u8> {
             _ if byte.is_ascii_whitespace() => {}
             _ => kept.push(byte),
         }
+    }
+    if kept.contains(&b'|') && kept.iter().all(|byte| b"|-:".contains(byte)) {
+        kept.dedup_by(|next, byte| *next == b'-' && *byte == b'-');
     }
     kept
 }

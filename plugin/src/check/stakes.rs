@@ -9,7 +9,7 @@ use decision::excerpt::{Hunk, MOST_LINES};
 use decision::question::Stake;
 use hook_io::{CallStart, Messages};
 use ledger::{State, Touch};
-use lines::Writer;
+use lines::{Manner, Writer};
 use pathnorm::FileKey;
 use recorder::{FileRecord, LineView, Recorder, Rewrite};
 use terms::{Actor, ChatId};
@@ -182,8 +182,9 @@ fn stake_in(
     // The record is only in memory, so the call's effect can be tried out on it.
     if let Some(proposed) = proposed {
         let step = view.first_step_from(latest + 1);
-        let mut changes =
-            view.history.push_and_compare(&proposed, Writer::Rearranges(lines::Author::NOBODY));
+        let manner =
+            if planned.touch == Touch::Change { Manner::TargetedEdit } else { Manner::MayBeStale };
+        let mut changes = view.history.push_and_compare(&proposed, manner);
         stake.removed = Some(lines_lost(view, step, peers));
         if stake.is_harmed() {
             // There is room for only a few, so those that hit the peers' lines are picked out.

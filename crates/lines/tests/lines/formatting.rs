@@ -1,6 +1,8 @@
 //! Formatters, the person's tweaks, and the commas of lists.
 
-use crate::story::{ENTANGLED, Story, check, check_loss};
+use lines::{History, Writer};
+
+use crate::story::{ENTANGLED, Story, author, check, check_loss};
 
 /// Lines as a chat wrote them, and as prettier, black or rustfmt leaves them.
 const FORMATTED: &[(&str, &str)] = &[
@@ -171,6 +173,33 @@ fn lines_that_a_formatter_joins_go_together() {
     story.assert_nothing_lost();
     story.step("git c", committed);
     assert_eq!([story.lost("a").lines, story.lost("b").lines], [1, 1]);
+}
+
+#[test]
+fn two_chats_that_each_widen_a_table_may_commit_in_either_order() {
+    let table = |names: &[&str], width: usize| {
+        let rule = "-".repeat(width - 1);
+        let rows: String = names.iter().map(|name| format!("| {name:width$} |\n")).collect();
+        format!("| {:width$} |\n| :{rule} |\n{rows}", "Name").into_bytes()
+    };
+    let (a, b) = (author("a"), author("b"));
+    let (head, on_disk) = (table(&["PORT"], 4), table(&["PORT", "SECRET", "WEBHOOK_KEY"], 11));
+    let mut history = History::default();
+    history.mark_committed(&head);
+    history.push_targeted_edit(&table(&["PORT", "SECRET"], 4), a);
+    history.push(&table(&["PORT", "SECRET"], 6), Writer::Writes(a));
+    history.push_targeted_edit(&table(&["PORT", "SECRET", "WEBHOOK_KEY"], 6), b);
+    history.push(&on_disk, Writer::Writes(b));
+    assert_eq!(history.lost(0, |who| who == a, |who| who == a).lines, 0);
+
+    let gists = |content: &[u8]| lines::split(content).map(lines::gist).collect::<Vec<_>>();
+    for (first, name, second) in [(a, "SECRET", b), (b, "WEBHOOK_KEY", a)] {
+        let mut history = history.clone();
+        let commit = history.only(&head, &on_disk, |who| who == first).unwrap();
+        assert_eq!(gists(&commit), gists(&table(&["PORT", name], 4)));
+        history.mark_committed(&commit);
+        assert_eq!(history.only(&commit, &on_disk, |who| who == second).unwrap(), on_disk);
+    }
 }
 
 #[test]

@@ -8,4 +8,5 @@ mod moving;
 mod nesting;
 mod parting;
 mod properties;
+mod similar;
 mod story;

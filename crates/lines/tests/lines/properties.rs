@@ -11,6 +11,9 @@ use proptest::test_runner::{Config, RngSeed};
 
 const AUTHORS: [Author; 3] = [Author::NOBODY, Author(1), Author(2)];
 
+/// The others write the whole file.
+const TARGETED_EDITOR: Author = Author(2);
+
 fn config(cases: u32) -> Config {
     // `PROPTEST_CASES` asks for a longer run.
     let cases = std::env::var("PROPTEST_CASES").map_or(cases, |cases| cases.parse().unwrap());
@@ -25,6 +28,11 @@ enum Action {
     },
     Edit(Index),
     Delete(Index),
+    /// The owner deletes a function, and `author` writes one like it in its place.
+    Supersede {
+        author: Author,
+        old: Index,
+    },
     Commit(Author),
     Revert(Author),
     StashAndPop(Writer),
@@ -51,6 +59,7 @@ fn action() -> impl Strategy<Value = Action> {
         3 => (author(), index()).prop_map(|(author, place)| Action::Add { author, place }),
         3 => index().prop_map(Action::Edit),
         2 => index().prop_map(Action::Delete),
+        2 => (author(), index()).prop_map(|(author, old)| Action::Supersede { author, old }),
         2 => author().prop_map(Action::Commit),
         1 => author().prop_map(Action::Revert),
         1 => stasher.prop_map(Action::StashAndPop),
@@ -65,6 +74,8 @@ fn action() -> impl Strategy<Value = Action> {
 #[derive(Debug, Clone)]
 struct Function {
     name: u32,
+    /// Functions that are alike have the same.
+    fixture: u32,
     owner: Author,
     committed: Option<u32>,
     on_disk: Option<u32>,
@@ -76,6 +87,8 @@ enum Layout {
     Block,
     /// Every change then touches its neighbours.
     OneLine,
+    /// Most lines of a function depend only on its fixture.
+    Similar,
 }
 
 struct World {
@@ -99,6 +112,7 @@ impl World {
     fn new(layout: Layout) -> World {
         let function = |name: u32| Function {
             name,
+            fixture: name,
             owner: AUTHORS[name as usize % AUTHORS.len()],
             committed: Some(name),
             on_disk: Some(name),
@@ -124,9 +138,12 @@ impl World {
             let body =
                 if is_applied(function.owner) { function.on_disk } else { function.committed };
             if let Some(body) = body {
-                let name = function.name;
+                let Function { name, fixture, .. } = function;
                 content += &match self.layout {
                     Layout::Block => format!("#[test]\nfn f{name}() {{\n    g({body});\n}}\n\n"),
+                    Layout::Similar => format!(
+                        "fn f{name}() {{\n    open({fixture});\n    g({body});\n    close({fixture});\n}}\n\n"
+                    ),
                     Layout::OneLine => format!("fn f{name}() {{ g({body}) }}\n"),
                 };
             }
@@ -139,7 +156,7 @@ impl World {
     #[track_caller]
     fn assert_same_functions(&self, actual: &[u8], expected: &[u8]) {
         let separator = match self.layout {
-            Layout::Block => "}\n\n",
+            Layout::Block | Layout::Similar => "}\n\n",
             Layout::OneLine => "\n",
         };
         let [actual, expected] = [actual, expected].map(|content| {
@@ -157,7 +174,12 @@ impl World {
     }
 
     fn write(&mut self, author: Author) {
-        self.history.push(&self.render(|_| true), Writer::Writes(author));
+        let content = self.render(|_| true);
+        if author == TARGETED_EDITOR {
+            self.history.push_targeted_edit(&content, author);
+        } else {
+            self.history.push(&content, Writer::Writes(author));
+        }
     }
 
     fn only(&self, author: Author) -> Vec<u8> {
@@ -175,11 +197,12 @@ impl World {
     fn act(&mut self, action: Action) {
         match action {
             Action::Add { author, place } => {
-                let name = self.new_number();
-                let function =
-                    Function { name, owner: author, committed: None, on_disk: Some(name) };
-                self.functions.insert(place.index(self.functions.len() + 1), function);
-                self.write(author);
+                let fixture = self.new_number();
+                self.add(author, place.index(self.functions.len() + 1), fixture);
+            }
+            Action::Supersede { author, old } => {
+                self.change_body(old, None);
+                self.add(author, old.index(self.functions.len()), old.get(&self.functions).fixture);
             }
             Action::Edit(index) => {
                 let body = self.new_number();
@@ -206,6 +229,13 @@ impl World {
                 self.commit(mover);
             }
         }
+    }
+
+    fn add(&mut self, owner: Author, place: usize, fixture: u32) {
+        let name = self.new_number();
+        let function = Function { name, fixture, owner, committed: None, on_disk: Some(name) };
+        self.functions.insert(place, function);
+        self.write(owner);
     }
 
     fn change_body(&mut self, index: Index, body: Option<u32>) {
@@ -266,6 +296,11 @@ proptest! {
     #[test]
     fn work_on_separate_blocks_always_comes_apart(actions in vec(action(), 1..24)) {
         play(Layout::Block, actions);
+    }
+
+    #[test]
+    fn blocks_that_share_most_lines_stay_whole(actions in vec(action(), 1..24)) {
+        play(Layout::Similar, actions);
     }
 
     #[test]
