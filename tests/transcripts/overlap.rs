@@ -224,10 +224,12 @@ fn an_edit_does_not_get_the_lines_of_a_command_that_overwrote_it_and_has_ended()
     let story = story::Story::default();
     let (mut a, mut b) = (story.chat("a", "Login"), story.chat("b", "Typos"));
     let mut by_a = a.start(Tool::edit("index.js", "one", "ONE"));
-    a.beat();
-    a.run_tool(&mut by_a);
     story.pass_milliseconds(3500);
-    b.sh("echo replaced > index.js");
+    let mut by_b = b.start(Tool::bash("echo replaced > index.js"));
+    b.beat();
+    a.run_tool(&mut by_a);
+    b.run_tool(&mut by_b);
+    b.end(by_b);
     a.end(by_a);
     assert_ne!(story.authors("index.js").get("replaced").map(String::as_str), Some("a"));
 }
