@@ -58,6 +58,31 @@ case!(a_moved_file_goes_back_with_everybody_elses_lines, |story, a, b| {
     holds(story, "index.js", &before);
 });
 
+case!(a_peers_lines_go_back_with_a_file_whose_move_was_stashed_meanwhile, |story, a, b| {
+    b.edit("index.js", "five", "FIVE");
+    a.sh("mv index.js main.js");
+    story.person("git stash -uq");
+    b.prompt("Look around");
+    b.sh("git status");
+    story.authors("index.js");
+    story.person("git stash pop -q");
+    b.edit("main.js", "seven", "SEVEN");
+    succeeds(story, &mut a, "revert .");
+    prints(story, "collision-guard restore", "No lost work is known in this checkout.\n");
+    succeeds(story, &mut b, "revert .");
+    holds(story, "index.js", INDEX);
+});
+
+case!(a_peers_lines_go_back_with_a_file_whose_old_name_the_chat_had_used, |story, a, b| {
+    b.edit("index.js", "five", "FIVE");
+    a.sh("mv index.js main.js");
+    a.write("index.js", "import main\n");
+    succeeds(story, &mut a, "revert .");
+    prints(story, "collision-guard restore", "No lost work is known in this checkout.\n");
+    succeeds(story, &mut b, "revert .");
+    holds(story, "index.js", INDEX);
+});
+
 case!(a_staged_move_is_taken_out_of_the_index_too, |story, a, b| {
     let before = with_the_persons_line(story);
     a.sh("git mv index.js main.js");

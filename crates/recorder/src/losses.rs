@@ -6,12 +6,13 @@ use anyhow::Result;
 use decision::removal::{
     self, Change, Means, OwnLinesThrownAway, Removal, TakingFromPerson, TextInPlace, WordsKept,
 };
-use ledger::{Basis, Entry, Kind};
+use ledger::{Basis, Kind};
 use terms::{Actor, ChatId};
 
 use crate::line_view::{Author, LineView};
 use crate::merge::text_at;
 use crate::record::FileRecord;
+use crate::whole_file;
 
 /// The start of a large file tells well enough whether it was replaced.
 const MOST_WORDS_COMPARED: usize = 10_000;
@@ -147,7 +148,8 @@ impl FileRecord {
         Ok(removal::of(Change {
             means: self.means_of(index)?,
             is_deletion: version.is_some_and(|version| version.kind == Kind::Absent),
-            is_as_committed: self.is_as_committed(index) || self.is_found_clean(index),
+            is_as_committed: self.is_as_committed(index)
+                || whole_file::is_found_clean(&self.journal, index),
         }))
     }
 
@@ -199,10 +201,6 @@ impl FileRecord {
         Ok(Some(*self.words_kept[index].get_or_init(|| counted)))
     }
 
-    fn is_found_clean(&self, index: usize) -> bool {
-        index + 1 < self.journal.len() && *self.journal.entry(index + 1) == Entry::Clean
-    }
-
     /// If so, the version at `index` found no uncommitted work to take. It may still bring back lines
     /// that went earlier, as a switch back to a branch does.
     fn follows_a_committed_version(&self, index: usize) -> bool {
@@ -212,13 +210,7 @@ impl FileRecord {
 
     /// Whether the version at `index` was committed at any time, and so is nobody's work to lose.
     fn is_in_some_commit(&self, index: usize) -> bool {
-        let digest = self.journal.digest(index);
-        let holds_the_same = |(commit, entry): (usize, &Entry)| {
-            matches!(entry, Entry::Committed(_)) && self.journal.digest(commit) == digest
-        };
-        self.is_as_committed(index)
-            || self.is_found_clean(index)
-            || (digest.is_some() && self.journal.entries().any(holds_the_same))
+        self.is_as_committed(index) || whole_file::was_committed(&self.journal, index)
     }
 
     /// Whether the file held an uncommitted change that no chat made, before the entry at `index`.

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use ledger::{
-    Basis, Call, Entry, HeadPosition, Kind, Maker, Record, Stamp, Summary, Touch, Version,
+    Basis, Call, Entry, HeadPosition, Journal, Kind, Maker, Record, Stamp, Summary, Touch, Version,
 };
 use pathnorm::FileKey;
 use terms::ChatId;
@@ -53,7 +53,7 @@ pub(crate) fn follow_move(
 /// Hands the journal of `source`, and the claims on it, over to `file`, where `maker` has moved it.
 ///
 /// Call this before either file is recorded. It does nothing if the move did not happen, or if the
-/// new path has saved versions of its own, which must not be lost.
+/// new path has a journal of its own that must not be lost.
 pub fn record_own_move(
     recorder: &Recorder,
     maker: &Maker,
@@ -84,7 +84,7 @@ pub(crate) fn record_move_by(
     let own = copies.journal(file)?;
     let mut journal = copies.journal(source)?;
     let Some((latest, &Version { kind, .. })) = journal.latest_version() else { return Ok(()) };
-    if kind == Kind::Absent || own.versions().any(|(index, _)| own.digest(index).is_some()) {
+    if kind == Kind::Absent || !can_be_replaced(&own, &journal, maker) {
         return Ok(());
     }
     let content = journal.content(latest)?;
@@ -131,6 +131,27 @@ pub(crate) fn record_move_by(
         records.push(Record::Summary(source.clone(), Summary { stamp: Stamp::ABSENT, ..summary }));
     })?;
     Ok(())
+}
+
+/// Whether `own`, the journal of a path that `mover` has moved a file to, may give way to that file's.
+///
+/// If the move replaced a file, it is one more version of that file. If the path was free, what counts
+/// is whether `own` holds the only copy of somebody's work.
+fn can_be_replaced(own: &Journal, arriving: &Journal, mover: Option<&Maker>) -> bool {
+    // `revert` makes room for a file that goes back. It saves a copy of the chat's own file there.
+    let reverter = mover.filter(|mover| mover.basis == Basis::Rearranged).map(|it| &it.actor);
+    let is_reverted = |version: &Version| {
+        version.maker.as_ref().is_some_and(|maker| Some(&maker.actor) == reverter)
+    };
+    let was_free = own
+        .latest_version()
+        .is_none_or(|(_, latest)| latest.kind == Kind::Absent || is_reverted(latest));
+
+    own.versions().all(|(index, version)| {
+        let Some(digest) = own.digest(index) else { return true };
+        let arrives_too = (0..arriving.len()).any(|other| arriving.digest(other) == Some(digest));
+        was_free && (arrives_too || is_reverted(version) || whole_file::was_committed(own, index))
+    })
 }
 
 /// Takes other people's uncommitted lines in `source` out of what `call` is credited with in `copy`.

@@ -11,6 +11,20 @@ pub(crate) fn last_commit(journal: &Journal) -> Option<usize> {
     entries.find(|(_, entry)| matches!(entry, Entry::Committed(_))).map(|(index, _)| index)
 }
 
+/// Whether git found no uncommitted change in the version at `index`.
+pub(crate) fn is_found_clean(journal: &Journal, index: usize) -> bool {
+    index + 1 < journal.len() && *journal.entry(index + 1) == Entry::Clean
+}
+
+/// Whether the journal itself shows that the version at `index` was in a commit at some time.
+pub(crate) fn was_committed(journal: &Journal, index: usize) -> bool {
+    let digest = journal.digest(index);
+    let holds_the_same = |(commit, entry): (usize, &Entry)| {
+        matches!(entry, Entry::Committed(_)) && journal.digest(commit) == digest
+    };
+    is_found_clean(journal, index) || (digest.is_some() && journal.entries().any(holds_the_same))
+}
+
 /// The versions since git last found the file clean, the latest first.
 fn versions_since_clean(journal: &Journal) -> impl Iterator<Item = &Version> {
     let is_uncommitted = |(index, entry): &(usize, &Entry)| {
