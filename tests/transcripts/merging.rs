@@ -2,6 +2,8 @@
 
 use story::INDEX;
 
+use crate::verbs::{case, holds, succeeds};
+
 story!(a_writer_that_read_the_peers_line_has_removed_it_on_purpose, |story, a, b| {
     for file in ["index.js", "src/index.js"] {
         a.edit(file, "one", "ONE");
@@ -90,4 +92,17 @@ story!(emptying_a_file_is_no_stale_write_even_if_it_was_empty_before, |story, a,
         a.sh("collision-guard restore index.js");
         assert_eq!(story.get("index.js"), story::INDEX.replace("one", "ONE"));
     }
+});
+
+case!(what_a_merge_undid_is_not_the_stale_writers_when_another_does_it_again, |story, a, b| {
+    a.read_file("index.js");
+    b.read_file("index.js");
+    story.person("sed -i s/five/FIVE/ index.js && git commit -qam Five");
+    let mut c = story.chat("c", "Mend the end");
+    c.edit("index.js", "seven", "SEVEN");
+    a.write("index.js", &INDEX.replace("one", "ONE"));
+    b.write("index.js", &INDEX.replace("eight", "EIGHT"));
+    a.edit("index.js", "three", "THREE");
+    succeeds(story, &mut a, "revert .");
+    holds(story, "index.js", &INDEX.replace("eight", "EIGHT"));
 });

@@ -311,3 +311,14 @@ case!(restoring_a_deleted_file_is_no_loss_for_whoever_deleted_it, |story, a, b| 
         assert!(notes.concat().is_empty(), "{}", story.transcript());
     }
 });
+
+case!(an_earlier_loss_outlives_the_chats_undone_emptying_of_the_file, |story, a, b| {
+    b.edit("index.js", "seven\n", "seven\nlost\n");
+    story.person("git checkout -q index.js");
+    b.beat();
+    a.edit("index.js", "one", "ONE");
+    b.sh(": > index.js");
+    succeeds(story, &mut a, "restore index.js");
+    succeeds(story, &mut b, "restore index.js");
+    holds(story, "index.js", &INDEX.replace("one", "ONE").replace("seven\n", "seven\nlost\n"));
+});

@@ -27,6 +27,8 @@ pub enum Manner {
     TargetedEdit,
     /// It may have written the whole file from an older view of it.
     MayBeStale,
+    /// It is the step before, with what that had dropped by accident put back.
+    MergeOfLastStep,
 }
 
 impl Writer {

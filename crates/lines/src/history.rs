@@ -33,6 +33,12 @@ impl History {
         self.push_step(content, Writer::Writes(author), Manner::TargetedEdit)
     }
 
+    /// Records that the last step, a stale write by `author`, was merged with what it had replaced.
+    /// What the merge undoes was never that author's work.
+    pub fn push_merge_of_last_step(&mut self, content: &[u8], author: Author) -> usize {
+        self.push_step(content, Writer::Rearranges(author), Manner::MergeOfLastStep)
+    }
+
     /// Tries out a write by an author that has had no part in the file, and returns the changes
     /// from the version before.
     pub fn push_and_compare(&mut self, content: &[u8], manner: Manner) -> Vec<Change> {
@@ -130,7 +136,19 @@ impl History {
         owner: impl Fn(Author) -> bool,
         meant_by: impl Fn(Author) -> bool,
     ) -> Loss {
-        loss::find(&self.weave, Query { since, owner: &owner, meant_by: &meant_by })
+        let query = Query { since, owner: &owner, meant_by: &meant_by, counts_emptying: true };
+        loss::find(&self.weave, query)
+    }
+
+    /// Like [`History::lost`], where a file that the owner had emptied is to stay as it came back.
+    pub fn lost_apart_from_emptying(
+        &self,
+        since: usize,
+        owner: impl Fn(Author) -> bool,
+        meant_by: impl Fn(Author) -> bool,
+    ) -> Loss {
+        let query = Query { since, owner: &owner, meant_by: &meant_by, counts_emptying: false };
+        loss::find(&self.weave, query)
     }
 
     /// The uncommitted lines of other authors that `taker` has removed, in blocks of neighbours.

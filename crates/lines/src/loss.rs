@@ -34,6 +34,8 @@ pub(crate) struct Query<'a> {
     pub since: usize,
     pub owner: Who<'a>,
     pub meant_by: Who<'a>,
+    /// That the owner had emptied the file, and it has come back, is a loss too.
+    pub counts_emptying: bool,
 }
 
 pub(crate) fn find(weave: &Weave, query: Query) -> Loss {
@@ -189,6 +191,7 @@ impl Search<'_> {
         }
         self.weave.undone_removals(id).rfind(|undone| {
             self.counts(undone.undone_in)
+                && (self.query.counts_emptying || !self.weave[undone.removal.step].emptied_file)
                 && (self.query.owner)(self.credits.author_of_removal(id, undone.removal))
         })
     }

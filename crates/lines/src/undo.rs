@@ -7,7 +7,7 @@
 
 use std::collections::HashSet;
 
-use crate::author::{Author, Writer};
+use crate::author::{Author, Manner, Writer};
 use crate::weave::{Commit, Presence, Removal, RemovalKind, RowId, StepId, UndoneRemoval, Weave};
 
 /// Puts a removed row back on disk in the last step.
@@ -40,15 +40,22 @@ pub(crate) fn bring_back(weave: &mut Weave, id: RowId) {
         let may_be_stash =
             writer.is_rearranging() || (writer.actor() == Author::NOBODY && weave[id].is_in_head());
         let has_changed_its_mind = weave.writer(removal.step) == writer && !may_be_stash;
-        if was_work(weave, id, removal) && !has_changed_its_mind {
+        let was_accident = is_merge_of(weave, step, removal.step);
+
+        if was_work(weave, id, removal) && !has_changed_its_mind && !was_accident {
             weave.note_undone(id, UndoneRemoval { removal, undone_in: step });
         }
     }
     weave[id].presence = Presence::OnDisk;
 }
 
-/// Whether a chat writes a line that the person once wrote and then took out again. The person has
-/// given it up, so it is the chat's work now.
+/// Whether `step` is the merge that mended the stale write in `earlier`.
+fn is_merge_of(weave: &Weave, step: StepId, earlier: StepId) -> bool {
+    weave[step].manner == Manner::MergeOfLastStep && earlier.number() + 1 == step.number()
+}
+
+/// Whether a chat writes a line that nobody lays claim to, which makes it that chat's work. The
+/// person once wrote it and took it out again, or it was a leftover in a stale write.
 fn is_written_anew(weave: &Weave, id: RowId, removal: Removal) -> bool {
     let row = &weave[id];
     let writer = weave.writer(weave.last_step());
@@ -56,7 +63,8 @@ fn is_written_anew(weave: &Weave, id: RowId, removal: Removal) -> bool {
         && row.commit == Commit::Never
         && removal.kind != RemovalKind::Rewritten
         && weave.writer(removal.step) == Writer::Writes(Author::NOBODY);
-    was_given_up_by_person && writer.credited() != Author::NOBODY
+    let was_leftover = is_merge_of(weave, removal.step, row.added_in);
+    (was_given_up_by_person || was_leftover) && writer.credited() != Author::NOBODY
 }
 
 /// Whether undoing this removal takes work from the remover. Merely taking away somebody else's

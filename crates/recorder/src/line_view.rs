@@ -86,8 +86,15 @@ impl LineView {
         content: &[u8],
         maker: &Maker,
         number: lines::Author,
+        previous_maker: Option<&Maker>,
     ) {
+        let follows_own_write = previous_maker
+            .is_some_and(|previous| previous.call == maker.call && previous.replaced_whole);
         match maker.basis {
+            Basis::Rearranged if follows_own_write => {
+                self.history.push_merge_of_last_step(content, number)
+            }
+
             Basis::Rearranged => self.history.push(content, Writer::Rearranges(number)),
             Basis::Stated if !maker.replaced_whole => {
                 self.history.push_targeted_edit(content, number)
@@ -122,6 +129,8 @@ pub(crate) struct Replay {
     head_has_lines: bool,
     latest_has_lines: bool,
     previous_is_unknown: bool,
+    previous_maker: Option<Maker>,
+
     commit_is_fresh: bool,
 }
 
@@ -146,6 +155,7 @@ impl Replay {
                     }
                     let maker = version.maker.as_ref().zip(authors[index].as_ref());
                     self.add_version(index, entry, content, maker);
+                    self.previous_maker.clone_from(&version.maker);
                 }
             }
             Ok(())
@@ -190,7 +200,7 @@ impl Replay {
                 view.push(index, &view.head.clone(), NOBODY);
             }
             let number = view.number_for(author);
-            view.push_by_maker(index, text, maker, number);
+            view.push_by_maker(index, text, maker, number, self.previous_maker.as_ref());
         } else {
             view.push(index, text, NOBODY);
         }

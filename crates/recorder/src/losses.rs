@@ -142,6 +142,27 @@ impl FileRecord {
         })
     }
 
+    /// What `loser` has lost besides its deletion of the file, which the version at `comeback` undid.
+    pub fn loss_besides_deletion(
+        &self,
+        loser: &Loser,
+        since: usize,
+        comeback: usize,
+    ) -> Result<Option<Loss>> {
+        // Not all that went from the person is a loss, and only `loss_of` can tell what is.
+        if let Some(view) = &self.lines
+            && *loser != Loser::Person
+        {
+            let is_loser = |number| loser.owns(view.author(number));
+            let first_step = view.first_step_from(since);
+            let lost = view.history.lost_apart_from_emptying(first_step, is_loser, is_loser);
+            if let Some(loss) = loss_of_lines(view, lost) {
+                return Ok(Some(loss));
+            }
+        }
+        self.loss_of(loser, comeback + 1)
+    }
+
     /// How the version at `index` took away whatever it took.
     pub fn removal_by(&self, index: usize) -> Result<Removal> {
         let version = self.version(index);
@@ -300,6 +321,10 @@ fn lost_lines(
         |number| is_owner(view.author(number)),
         |number| meant_it(view.author(number)),
     );
+    loss_of_lines(view, lost)
+}
+
+fn loss_of_lines(view: &LineView, lost: lines::Loss) -> Option<Loss> {
     if lost.lines == 0 {
         return None;
     }

@@ -66,7 +66,7 @@ pub(crate) fn report_losses(recorder: &Recorder, record: &FileRecord, since: usi
         if let Some(comeback) = loss.as_ref().and_then(|it| record.undoing_of_deletion(&loser, it))
             && !record.is_as_committed(comeback)
         {
-            loss = record.loss_of(&loser, comeback + 1)?;
+            loss = record.loss_besides_deletion(&loser, since, comeback)?;
         }
         if let Some(loss) = loss {
             report_loss(recorder, record, loser.actor(), &loss)?;

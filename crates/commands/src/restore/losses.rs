@@ -54,15 +54,15 @@ pub fn find(record: &FileRecord) -> Result<Vec<OwnedLoss>> {
     Ok(losses)
 }
 
-/// Where somebody had deleted or emptied the file and it has come back, counts only what they lost
-/// after that.
+/// Where somebody had deleted or emptied the file and it has come back, counts only what else they
+/// have lost.
 fn without_undone_deletions(record: &FileRecord, losses: Vec<OwnedLoss>) -> Result<Vec<OwnedLoss>> {
     let mut remaining = Vec::new();
     for owned in losses {
         match record.undoing_of_deletion(&owned.loser, &owned.loss) {
             Some(comeback) => remaining.extend(
                 record
-                    .loss_of(&owned.loser, comeback + 1)?
+                    .loss_besides_deletion(&owned.loser, owned.first_taken_by, comeback)?
                     .and_then(|loss| OwnedLoss::new(owned.loser, loss)),
             ),
             None => remaining.push(owned),

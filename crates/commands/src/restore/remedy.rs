@@ -134,11 +134,14 @@ fn merge_lines(
 
     let mut lines = 0;
     for OwnedLoss { loser, loss, first_taken_by } in wanted {
-        let still_lost = history.lost(
-            view.first_step_from(*first_taken_by),
-            |author| loser.owns(view.author(author)),
-            |author| meant_it(loser, view.author(author)),
-        );
+        let since = view.first_step_from(*first_taken_by);
+        let is_owner = |author| loser.owns(view.author(author));
+        let is_meant = |author| meant_it(loser, view.author(author));
+        let still_lost = match record.undoing_of_deletion(loser, loss) {
+            Some(_) => history.lost(since, is_owner, is_meant),
+            None => history.lost_apart_from_emptying(since, is_owner, is_meant),
+        };
+
         if still_lost.lines == 0 {
             lines += loss.lines;
         } else if let Some(restored) = still_lost.restored
