@@ -106,3 +106,22 @@ case!(what_a_merge_undid_is_not_the_stale_writers_when_another_does_it_again, |s
     succeeds(story, &mut a, "revert .");
     holds(story, "index.js", &INDEX.replace("eight", "EIGHT"));
 });
+
+#[test]
+fn lines_that_a_chat_has_read_and_then_removes_with_a_program_stay_removed() {
+    let commands = [
+        "grep -v debug index.js > t && mv t index.js",
+        "node -e 'fs.writeFileSync(process.argv[1], fs.readFileSync(process.argv[1], \"utf8\").replace(\"debug\\n\", \"\"))' index.js",
+    ];
+    for command in commands {
+        let story = &story::Story::default();
+        let mut a = story.chat("a", "Refactor the login flow");
+        let mut b = story.chat("b", "Fix the typos");
+        b.edit("index.js", "five\n", "five\ndebug\n");
+        a.read_file("index.js");
+        a.sh(command);
+        b.read();
+        assert_eq!(story.get("index.js"), story::INDEX, "{}", story.transcript());
+        assert!(story.transcript().contains("removed 1 uncommitted line of this chat"));
+    }
+}

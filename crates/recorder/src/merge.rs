@@ -135,12 +135,11 @@ fn base_of(
         (current, chat.and_then(|chat| chat.readings.get(&key).copied()))
     })?;
 
-    let mut seen = None;
-    if is_spelled_out {
-        seen = last_seen_by(record, &writer, reading, replaced);
-    }
-    let seen = match seen {
-        Some(index) => index,
+    let seen = match last_seen_by(record, &writer, reading, replaced) {
+        Some(seen) if is_spelled_out => seen,
+        // A program may have read a later version than the model did. But what the model had seen
+        // when it wrote the command is removed on purpose.
+        Some(seen) => seen.max(closest_to(record, written, replaced)?),
         None => closest_to(record, written, replaced)?,
     };
     with_own_edits(git, record, &writer, seen, replaced)
