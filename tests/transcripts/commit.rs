@@ -40,6 +40,7 @@ story!(
         for hook in
             ["echo not today; exit 1", "git add index.js", "echo checked > log; git add log"]
         {
+            b.sh("echo more >> src/util.js");
             story.person(&format!("printf '#!/bin/sh\\n{hook}' > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit"));
             b.sh("collision-guard commit -m Typos");
             story.person(STATE);
@@ -331,13 +332,14 @@ case!(what_the_person_staged_of_a_line_that_the_chat_went_on_to_edit_is_replaced
 
 case!(
     #[cfg(unix)]
-    a_commit_that_was_taken_back_leaves_the_peers_lines_its_own_and_guarded,
+    a_commit_that_was_made_again_leaves_the_peers_lines_its_own_and_guarded,
     |story, a, b| {
         a.edit("index.js", "one", "ONE");
         b.edit("index.js", "ten", "TEN");
         story.put(".git/hooks/pre-commit", "#!/bin/sh\ngit add index.js\n");
         story.person("chmod +x .git/hooks/pre-commit");
-        fails(story, &mut b, "commit -m Typos");
+        succeeds(story, &mut b, "commit -m Typos");
+        prints(story, "git show HEAD:index.js", &INDEX.replace("ten", "TEN"));
         assert!(b.sh("git reset --hard").refused.is_some());
         story.person("git checkout -q -- index.js");
         succeeds(story, &mut a, "restore index.js");
@@ -399,7 +401,7 @@ story!(only_this_chats_own_commit_is_amended, |story, a, b| {
 
 story!(
     #[cfg(unix)]
-    hooks_can_be_skipped_and_an_amend_can_be_taken_back,
+    hooks_can_be_skipped_and_may_not_add_to_an_amend,
     |story, a, b| {
         let hook = |script: &str| {
             story.person(&format!("printf '#!/bin/sh\\n{script}' > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit"));
@@ -435,3 +437,34 @@ story!(a_hook_that_fails_without_a_word_is_named_as_the_cause, |story, a, b| {
     a.edit("index.js", "one", "ONE");
     a.sh("collision-guard commit -m Login; git status --short");
 });
+
+case!(
+    #[cfg(unix)]
+    a_hook_that_formats_and_stages_whole_files_commits_only_this_chats_part,
+    |story, a, b| {
+        let with = |[first, second, third]: [&str; 3]| {
+            format!("a({first});\n// one\nb({second});\n// two\nc({third});\n")
+        };
+        story.put("app.js", with(["", "", ""]));
+        story.person("git add -A; git commit -qm App");
+        let prettier = rig::formatters::prettier();
+        let hook =
+            format!("{prettier} --write app.js && date > built && git add -u && git add built");
+        story.put(".git/hooks/pre-commit", format!("#!/bin/sh\n{hook}\n"));
+        story.put(".git/hooks/prepare-commit-msg", "#!/bin/sh\nsed -i '1s/^/T-1 /' \"$1\"\n");
+        story.person("chmod +x .git/hooks/pre-commit .git/hooks/prepare-commit-msg");
+        a.edit("app.js", "a()", "a('a')");
+        b.edit("app.js", "b()", "b('b')");
+        story.person("sed -i \"s/c()/c('person')/\" app.js; echo mine >> index.js");
+
+        mentions(&succeeds(story, &mut a, "commit -m Login"), "app.js, index.js");
+        prints(story, "git show HEAD:app.js", &with(["\"a\"", "", ""]));
+        prints(story, "git show --format=%s --name-only", "T-1 Login\n\napp.js\nbuilt\n");
+        succeeds(story, &mut b, "commit -m Typos");
+        prints(story, "git show HEAD:app.js", &with(["\"a\"", "\"b\"", ""]));
+        holds(story, "app.js", &with(["\"a\"", "\"b\"", "\"person\""]));
+        prints(story, "git status --short", " M app.js\n M index.js\n");
+        a.read();
+        assert!(!story.transcript().contains("to the person: Commit"), "{}", story.transcript());
+    }
+);

@@ -101,7 +101,8 @@ story!(a_git_hook_may_not_slip_in_a_running_siblings_lines, |story, a, b| {
         act_as(&mut a, Some(agent), &["x", "y"]);
         a.edit("index.js", line, &line.to_uppercase());
     }
-    assert!(a.sh("collision-guard commit -m Ten").failed);
+    a.sh("collision-guard commit -m Ten");
+    assert_eq!(story.run("git show HEAD:index.js").output, story::INDEX.replace("ten", "TEN"));
     story.tell("x ends");
     act_as(&mut a, Some("y"), &["y"]);
     assert!(!a.sh("collision-guard commit -m Both > /dev/null").failed);

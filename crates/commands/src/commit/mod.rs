@@ -3,6 +3,7 @@
 //! The commit is put together in a private index, so what others have staged stays staged and
 //! stays out of it. `git commit` then runs on that index, with the user's hooks and signing.
 
+mod again;
 mod hooks;
 mod message;
 mod shifted;
@@ -14,7 +15,9 @@ use decision::commands::commit::{self, CommitError, LastCommit, Wanted};
 use decision::commands::{Command, CommandError};
 use guard_cmd::CommitRequest;
 use ledger::{Made, Record};
+use pathnorm::FileKey;
 
+use self::hooks::{BeforeHooks, StagedByHooks};
 use self::step::Step;
 pub use self::step::staging_of;
 use crate::chats;
@@ -41,6 +44,7 @@ pub fn run(context: &Context, request: &CommitRequest) -> Result<Shown> {
         amend: request.amend,
         no_verify: request.no_verify,
         signoff: request.signoff,
+        in_place_of: None,
     };
     let git = context.recorder.git(&selection.root);
     let _turn = git.take_turn()?;
@@ -108,13 +112,21 @@ fn attempt(
         return Ok(Attempt::Overtaken);
     }
 
+    let planned = steps.iter().zip(&drafted);
+    let before_hooks = BeforeHooks {
+        planned: planned
+            .map(|(step, entry)| (&step.in_commit.file, (step, entry.clone())))
+            .collect(),
+        dirty: git.survey()?.dirty.iter().map(|file| FileKey::of_entry(&file.path)).collect(),
+    };
+
     // The shared index gets the changes first. Left behind HEAD by a kill, it would undo them.
     let index_update = update_of_shared_index(git, steps, &drafted)?;
     let way_back = index_update.inverse(git)?;
     index_update.apply(git)?;
 
     let commit_and_check = || -> Result<Attempt> {
-        let (commit, printed) = match draft.commit(options) {
+        let (mut commit, mut printed) = match draft.commit(options) {
             Ok(Attempt::Made(commit, printed)) => (commit, printed),
             Ok(Attempt::Overtaken) => return Ok(Attempt::Overtaken),
             Err(Error::FailedSilently(status)) if status.code() == Some(1) => {
@@ -122,8 +134,28 @@ fn attempt(
             }
             Err(cause) => return Err(cause.into()),
         };
-        let files = stagings.iter().map(|staging| staging.file.clone());
-        let by_hooks = hooks::review(context, git, draft, &commit, &files.zip(drafted).collect())?;
+        let StagedByHooks { accepted, rejected } =
+            hooks::review(context, git, draft, &commit, &before_hooks)?;
+        if !rejected.is_empty() {
+            let Attempt::Made(new_commit, summary) = again::with_only_own_part_of(
+                context,
+                git,
+                draft,
+                &commit,
+                &rejected,
+                &before_hooks,
+                options.amend,
+            )?
+            else {
+                return Ok(Attempt::Overtaken);
+            };
+            commit = new_commit;
+            printed = printed_by_hooks(&printed)
+                + summary.trim_end()
+                + &commit::explain_made_again(&context.viewpoint.all_shown(&rejected));
+        }
+        accepted.apply(git)?;
+        let by_hooks: Vec<_> = accepted.paths.iter().map(|path| FileKey::of_entry(path)).collect();
         let remarks = shifted::put_right(context, git, steps, &by_hooks);
         Ok(Attempt::Made(commit, printed.trim_end().to_owned() + &remarks))
     };
@@ -132,6 +164,12 @@ fn attempt(
         way_back.apply(git)?;
     }
     outcome
+}
+
+/// What `git commit` has `printed`, up to its summary of the commit.
+fn printed_by_hooks(printed: &str) -> String {
+    let lines = printed.split_inclusive('\n');
+    lines.take_while(|line| checkout::announced_commits(line).is_empty()).collect()
 }
 
 /// `drafted` holds the entry that each step has in the commit.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::left_out::WHY_PRESUMED;
-use crate::text::{Caller, Who, list, word};
+use crate::text::{Caller, Who, list};
 
 /// Why nothing is committed.
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -44,12 +44,6 @@ pub enum CommitError {
          `git rev-parse --git-path hooks` names."
     )]
     SilentHook,
-    /// A hook brought this stranger's work in this file into the commit.
-    #[error(
-        "a git hook staged lines in {file} that were written by {1}. The commit was taken back.",
-        file = word(.0)
-    )]
-    HookStagedStrangers(String, Who),
 }
 
 /// What a command line asks of `commit`.
@@ -98,6 +92,40 @@ pub fn may_amend(last: LastCommit) -> Result<(), CommitError> {
     }
 }
 
+/// What a file held before a git hook staged it, apart from what was to be committed.
+#[derive(Debug, Clone, Copy)]
+pub enum BeforeHook {
+    /// Nothing. Any change in it that no chat made is the hook's own.
+    NothingElse,
+    /// Other changes, beside lines that were to be committed.
+    OtherLines {
+        /// The hook staged what is on disk. lint-staged, for one, hides the other lines first.
+        is_staged_whole: bool,
+    },
+    /// Changes, and none of its lines were to be committed.
+    OnlyOtherChanges,
+}
+
+/// Whether what a hook staged for a file may stay in the commit. `has_strangers_lines` is set if it
+/// holds lines of another chat, or of a running subagent.
+pub fn may_stay_in_commit(before: BeforeHook, has_strangers_lines: bool) -> bool {
+    let took_what_was_there = match before {
+        BeforeHook::NothingElse => false,
+        BeforeHook::OtherLines { is_staged_whole } => is_staged_whole,
+        BeforeHook::OnlyOtherChanges => true,
+    };
+    !took_what_was_there && !has_strangers_lines
+}
+
+/// The line about the `files` in which a hook staged too much. It starts with a line end.
+pub fn explain_made_again(files: &[String]) -> String {
+    format!(
+        "\nA git hook also staged other uncommitted changes in {}. The commit was made without \
+         those, and they are still on disk.",
+        list(files)
+    )
+}
+
 /// What `--dry-run` prints. `stat` is git's summary of the changes.
 pub fn explain_dry_run(stat: &str) -> String {
     if stat.is_empty() {
@@ -138,6 +166,20 @@ mod tests {
             let wanted = Wanted { amends, is_dry_run, has_paths };
             let needs = (wanted.needs_message(), wanted.needs_changes());
             assert_eq!(needs, (message, changes), "{wanted:?}");
+        }
+    }
+
+    #[test]
+    fn a_hook_may_stage_only_its_own_changes_and_the_chats() {
+        let table = [
+            (BeforeHook::NothingElse, false, true),
+            (BeforeHook::NothingElse, true, false),
+            (BeforeHook::OtherLines { is_staged_whole: false }, false, true),
+            (BeforeHook::OtherLines { is_staged_whole: true }, false, false),
+            (BeforeHook::OnlyOtherChanges, false, false),
+        ];
+        for (before, has_strangers_lines, expected) in table {
+            assert_eq!(may_stay_in_commit(before, has_strangers_lines), expected, "{before:?}");
         }
     }
 

@@ -33,6 +33,9 @@ pub struct CommitOptions<'a> {
     pub no_verify: bool,
     /// The message gets a `Signed-off-by` line.
     pub signoff: bool,
+    /// The commit is made in the place of this one, which was taken back. It gets that one's message.
+    /// No hook runs, because all have had their turn.
+    pub in_place_of: Option<&'a str>,
 }
 
 impl Draft<'_> {
@@ -62,12 +65,20 @@ impl Draft<'_> {
     }
 
     fn commit_command(&self, options: CommitOptions) -> Result<Command> {
-        let mut command = if options.amend {
+        let mut command = self.git(&[]);
+        if options.in_place_of.is_some() {
+            let no_hooks = self.folder.path().join("no-hooks");
+            command.arg("-c").arg(format!("core.hooksPath={}", no_hooks.display()));
+        }
+        if options.amend {
             // Only the reflog can tell afterwards which commit was amended.
-            self.git(&["-c", "core.logAllRefUpdates=true", "commit", "--amend", "--no-edit"])
+            command.args(["-c", "core.logAllRefUpdates=true", "commit", "--amend", "--no-edit"]);
         } else {
-            self.git(&["commit"])
-        };
+            command.arg("commit");
+        }
+        if let Some(taken_back) = options.in_place_of {
+            command.args(["--reuse-message", taken_back]);
+        }
         if let Some(message) = options.message {
             let message_file = self.folder.path().join("message");
             fs::write(&message_file, message)?;

@@ -86,6 +86,15 @@ impl Draft<'_> {
         self.entries_of(&self.checkout.patient().index_names(paths)?)
     }
 
+    /// Gives each of `paths` the entry at the same place in `entries`.
+    pub fn set_entries(&self, paths: &[PathBuf], entries: &[Entry]) -> Result<()> {
+        let checkout = self.checkout.patient();
+        let names = checkout.index_names(paths)?;
+        let input = checkout.index_info(names.iter().zip(entries))?;
+        run_with_input(&mut self.git(&SET_ENTRIES), &input)?;
+        Ok(())
+    }
+
     /// Stages `files`, and returns their new entries. This can be called any number of times, so
     /// that the caller need not hold all content in memory at once.
     pub fn stage(&self, files: &[(PathBuf, Source)]) -> Result<Vec<Entry>> {
