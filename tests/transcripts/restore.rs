@@ -322,3 +322,52 @@ case!(an_earlier_loss_outlives_the_chats_undone_emptying_of_the_file, |story, a,
     succeeds(story, &mut b, "restore index.js");
     holds(story, "index.js", &INDEX.replace("one", "ONE").replace("seven\n", "seven\nlost\n"));
 });
+
+#[test]
+fn a_lost_move_comes_back_whole_and_can_be_committed() {
+    let moves = ["git mv index.js lib.js", "mv index.js lib.js", "mv index.js x && mv x lib.js"];
+    let discards = ["git reset -q --hard; git clean -fdq", "git reset -q; git checkout -q ."];
+    let cases = [
+        (moves[0], false, discards[0], "--all"),
+        (moves[1], false, discards[0], "index.js"),
+        (moves[2], false, discards[1], "--all"),
+        (moves[0], true, discards[0], "lib.js"),
+        (moves[1], true, discards[0], "--all"),
+    ];
+    for (command, is_edited, discard, argument) in cases {
+        let story = &story::Story::default();
+        let mut a = story.chat("a", "Refactor the login flow");
+        a.sh(command);
+        if is_edited {
+            a.edit("lib.js", "one", "ONE");
+        }
+        let moved = story.get("lib.js");
+        story.person(discard);
+        a.prompt("Go on");
+        succeeds(story, &mut a, &format!("restore {argument}"));
+        prints(story, "ls *.js; cat lib.js", &format!("lib.js\n{moved}"));
+        mentions(&succeeds(story, &mut a, "restore"), "No lost work");
+        succeeds(story, &mut a, "commit -m Move");
+        prints(story, "git status --short", "");
+    }
+}
+
+case!(a_restored_deletion_is_still_its_chats_to_commit, |story, a, b| {
+    a.sh("rm index.js");
+    story.person("git checkout -q .");
+    succeeds(story, &mut b, "restore --all");
+    succeeds(story, &mut a, "commit -m Gone");
+    prints(story, "git status --short; git ls-files index.js", "");
+});
+
+case!(the_lines_in_a_restored_move_keep_their_authors, |story, a, b| {
+    b.edit("index.js", "ten", "TEN");
+    a.sh("git mv index.js lib.js");
+    story.person("git reset -q --hard");
+    succeeds(story, &mut a, "restore --all");
+    holds(story, "lib.js", &INDEX.replace("ten", "TEN"));
+    succeeds(story, &mut a, "commit -m Move");
+    prints(story, "git ls-files index.js; git show HEAD:lib.js", INDEX);
+    succeeds(story, &mut b, "commit -m Typos");
+    prints(story, "git status --short", "");
+});

@@ -5,7 +5,7 @@
 
 use ledger::{Basis, Maker};
 use pathnorm::FileKey;
-use recorder::{Occasion, clock};
+use recorder::{Loser, Occasion, clock};
 use terms::CallId;
 
 use crate::context::Context;
@@ -38,4 +38,12 @@ pub fn maker(context: &Context, basis: Basis) -> Option<Maker> {
     let actor = context.actor?.clone();
     let call = CallId::new(&actor.chat, &format!("{CALL_PREFIX}{}", clock::disk_now().0));
     Some(Maker { actor, call, basis, replaced_whole: false, is_late: false })
+}
+
+/// Records that a deletion of `file` by `deleter` has been restored. It has no content by which
+/// its author could be known again, so it is put down to the deleter anew.
+pub fn record_restored_deletion(context: &Context, file: &FileKey, deleter: &Loser) {
+    let deleter = deleter.actor();
+    let as_deleter = Context { actor: deleter.as_ref(), ..*context };
+    record(&as_deleter, std::slice::from_ref(file), Basis::Named);
 }

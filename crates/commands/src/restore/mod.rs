@@ -4,6 +4,7 @@
 //! is to become. Each file is restored by itself, so one that cannot be does not stop the others.
 
 mod losses;
+mod moves;
 mod remedy;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -58,12 +59,17 @@ pub fn run(context: &Context, paths: &[PathBuf]) -> Result<Shown> {
     if turn.is_some() {
         drafts::clear_in_checkout(context, &selection.root);
     }
-    let files = recorded_files(context, &selection)?;
+    let mut files = recorded_files(context, &selection)?;
+    let mut outcomes = Vec::new();
+    let mut with_losses = Vec::new();
+    for lost_move in moves::find(&context.recorder, &files)? {
+        outcomes.push(lost_move.restore(context));
+        with_losses.extend([lost_move.from, lost_move.to]);
+    }
+    files.retain(|file| !with_losses.contains(file));
     let stamps: BTreeMap<&FileKey, Stamp> =
         files.iter().map(|file| (file, files::stamp(file.path()))).collect();
 
-    let mut outcomes = Vec::new();
-    let mut with_losses = Vec::new();
     let mut restored = Vec::new();
     let reading = recorder::with_records(&context.recorder, &files, |record| {
         let naming = selection.naming_of(&record.file);
@@ -178,6 +184,9 @@ fn restore_file(
         (_, Kind::Absent) => Restored::Deletion,
         _ => Restored::Lines(lines),
     };
+    if let (Restored::Deletion, [only]) = (restored, wanted) {
+        own_change::record_restored_deletion(context, &record.file, &only.loser);
+    }
     let mut text = restore::explain_restored(&name, restored);
     if leaves_earlier_loss {
         text += &restore::explain_earlier_loss(&context.viewpoint.argument(&record.file));

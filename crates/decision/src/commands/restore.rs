@@ -36,6 +36,26 @@ pub fn explain_earlier_loss(argument: &str) -> String {
     )
 }
 
+/// The sentence for a file that has its new name again.
+pub fn explain_restored_move(from: &str, to: &str) -> String {
+    format!("Restored the move of {} to {}.", word(from), word(to))
+}
+
+/// The error for a move of a file whose content the guard has not saved.
+pub fn explain_unsaved_move(from: &str, to: &str) -> String {
+    let (from, to) = (word(from), word(to));
+    format!("{from} had been moved to {to}, of which no copy was saved. It is left as it is.")
+}
+
+/// The error for a move of a file that has changed since. `copy` is where the moved file is saved.
+pub fn explain_outdated_move(from: &str, to: &str, copy: &str) -> String {
+    let (from, to, copy) = (word(from), word(to), word(copy));
+    format!(
+        "{from} has changed since it was moved to {to}, so it is left as it is.\nThe moved file is \
+         saved at {copy}"
+    )
+}
+
 /// The error for a file or folder that was named, and has lost nothing.
 pub fn explain_no_loss(place: &str) -> String {
     format!(
