@@ -132,7 +132,11 @@ story!(the_steps_for_a_conflict_work_as_printed, |story, a, b| {
     );
     let mut output = String::new();
     for step in refused_sync(story, &mut b) {
-        output = b.sh(&step).output;
+        let mut outcome = b.sh(&step);
+        if outcome.refused.is_some() {
+            outcome = b.will("Proceed").sh(&step);
+        }
+        output = outcome.output;
     }
     let steps = refused_sync(story, &mut b);
     assert!(output.contains(&steps[0]));
@@ -351,4 +355,29 @@ story!(the_steps_are_in_the_language_of_the_chats_shell, |story, a, b| {
     a.edit("index.js", "one", "ONE");
     a.sh("git commit -qam Login");
     a.sh(SYNC);
+});
+
+story!(an_incoming_commit_is_not_the_work_of_the_chat_that_syncs, |story, a, b| {
+    add_remote(story);
+    b.edit("index.js", "one\n", "import\none\n");
+    b.edit("index.js", "ten", "TEN");
+    colleague_pushes(story, "sed -i '1i import' index.js");
+    a.sh("collision-guard sync && node -e 1");
+    b.read();
+    assert!(!story.transcript().contains("took"), "{}", story.transcript());
+    assert!(a.sh("collision-guard commit --amend -m Mine").failed);
+});
+
+story!(only_the_chat_whose_lines_conflict_is_asked_to_commit, |story, a, b| {
+    add_remote(story);
+    a.edit("index.js", "one", "ONE");
+    b.will("Proceed").edit("index.js", "ten", "TEN");
+    colleague_pushes(story, "sed -i s/ten/10/ index.js");
+    assert_eq!(refused_sync(story, &mut b).len(), 2, "{}", story.transcript());
+});
+
+story!(uncommitted_work_in_the_other_worktree_is_pointed_out, |story, a, b| {
+    a.edit("index.js", "one", "ONE");
+    a.sh("collision-guard worktree side");
+    assert!(a.sh("collision-guard sync worktree-side").output.contains("uncommitted"));
 });

@@ -22,6 +22,7 @@ mod switch;
 use anyhow::{Result, bail};
 use decision::commands::{
     CommandError, Joining, SyncError, explain_finished_sync, explain_merged_files,
+    explain_work_left_in_worktree,
 };
 use decision::spelling::PROGRAM;
 use pathnorm::FileKey;
@@ -47,6 +48,7 @@ pub fn run(context: &Context, reference: Option<&str>) -> Result<Shown> {
         Some(reference) => format!("{PROGRAM} sync {}", context.viewpoint.quoted(reference)),
         None => format!("{PROGRAM} sync"),
     };
+    let left_behind = work_left_in_worktree(context, &root, reference).unwrap_or_default();
     let _turn = git.take_turn()?;
 
     let mut text = String::new();
@@ -62,13 +64,33 @@ pub fn run(context: &Context, reference: Option<&str>) -> Result<Shown> {
         }
         let (joined, note) = commits::join(context, &git, &target)?;
         if joined.joining == Joining::UpToDate || note.from == note.to {
-            return Ok(Shown::from(text + &joined.text()));
+            return Ok(Shown::from(text + &joined.text() + &left_behind));
         }
         if let Some(remarks) = move_checkout(context, &root, note, &command)? {
-            return Ok(Shown::from(text + &joined.text() + &remarks));
+            return Ok(Shown::from(text + &joined.text() + &remarks + &left_behind));
         }
     }
     bail!(SyncError::Overtaken)
+}
+
+/// What there is to say if the branch `reference` is checked out in a worktree with uncommitted work.
+fn work_left_in_worktree(
+    context: &Context,
+    root: &FileKey,
+    reference: Option<&str>,
+) -> Result<String> {
+    let Some(reference) = reference else { return Ok(String::new()) };
+    for worktree in context.recorder.git(root).linked_roots()? {
+        let worktree = FileKey::of(&worktree);
+        let git = context.recorder.git(&worktree);
+        if worktree != *root
+            && git.branch()?.as_deref() == Some(reference)
+            && !git.survey()?.dirty.is_empty()
+        {
+            return Ok(explain_work_left_in_worktree(&context.viewpoint.shown(&worktree)));
+        }
+    }
+    Ok(String::new())
 }
 
 /// Clears up after a `sync` that was killed. Returns its note if the branch is still where that one
@@ -104,7 +126,7 @@ fn move_checkout(
         Err(cause) => return Err(cause),
     };
     if !plan.in_the_way.is_empty() {
-        bail!(conflict::explain_work_in_the_way(context, root, &plan.in_the_way, command)?);
+        bail!(conflict::explain_work_in_the_way(context, root, &plan.in_the_way, &note, command)?);
     }
     match switch::carry_out(context, root, &plan, note) {
         Ok(Switched::Done) => {}

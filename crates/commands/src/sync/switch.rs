@@ -115,7 +115,8 @@ fn switch_over(
     let way_back = plan.index.update.inverse(git)?;
     plan.index.update.apply(git)?;
     // The recorder would take a reason such as "rebase (pick)" for a commit of the caller's own.
-    let Err(cause) = git.move_head(&note.from, &note.to, "collision-guard sync") else {
+    // With no colon in the reason, a step to the next commit would pass for the making of that commit.
+    let Err(cause) = git.move_head(&note.from, &note.to, "collision-guard: sync") else {
         return Ok(());
     };
     if git.resolve("HEAD")?.as_ref() == Some(&note.from) {

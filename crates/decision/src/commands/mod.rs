@@ -29,7 +29,7 @@ pub use sync_conflict::{
 };
 pub use syncing::{
     Joined, Joining, OwnCommits, SyncError, SyncSource, explain_finished_sync,
-    explain_merged_files, way_to_join,
+    explain_merged_files, explain_work_left_in_worktree, way_to_join,
 };
 pub use taking::{
     Command, Naming, Owner, Unparted, carried_over_refusal, counts_as_own, is_block_carried_over,

@@ -173,6 +173,15 @@ pub fn explain_merged_files(merged: &[String], side_by_side: &[String]) -> Strin
     text
 }
 
+/// The line about uncommitted work in the `worktree` that was synced with. It starts with a line end.
+pub fn explain_work_left_in_worktree(worktree: &str) -> String {
+    format!(
+        "\nThe worktree {} has uncommitted changes. To bring those too, commit them there and \
+         sync again.",
+        word(worktree)
+    )
+}
+
 #[cfg(test)]
 mod tests {
     use super::Joining::{FastForward, Merge, ReplayOurs, ReplayTheirs, UpToDate};
