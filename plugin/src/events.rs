@@ -250,6 +250,7 @@ fn slash(request: &Request, args: &str, is_from_person: bool, host: HostInfo) ->
         actor: Some(&request.chat.id.clone().into()),
         slash: &request.chat.slash,
         host: Some(&HostFacts { name_and_version, holds_child, never_holds_child, last_failure }),
+        runner: commands::Runner::Itself,
         shell: ShellFacts::default(),
     };
     let use_of_work =

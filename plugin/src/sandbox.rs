@@ -38,6 +38,7 @@ pub fn move_to_worktree(request: &Request, actor: &Actor) -> Directive {
         actor: Some(actor),
         slash: &request.chat.slash,
         host: None,
+        runner: commands::Runner::Itself,
         shell: ShellFacts::default(),
     };
     Directive::Refuse(match commands::worktree_for_sandboxed_chat(&context) {

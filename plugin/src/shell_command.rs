@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use anyhow::{Result, bail};
-use commands::{Context, Printed, ShellFacts, Viewpoint};
+use commands::{Context, Printed, Runner, ShellFacts, Viewpoint};
 use decision::commands::CommandError;
 use decision::identity::{
     Namesake, RunningCommand, ShellsChat, ShellsCommand, chat_of_shell, command_of_shell,
@@ -61,6 +61,19 @@ pub fn run(guard: &Guard, wanted_chat: Option<&str>, verb: ShellVerb) -> Result<
     if is_in_codex || (shell_facts.is_sandboxed && takes_turn) {
         codex::shell::ensure_git_is_writable(&verb, &viewpoint)?;
     }
+    let mut other_chat = None;
+    if let (Some(_), Some(chat), Some(shell)) = (wanted_chat, &chat, &chats_shell) {
+        other_chat = ledger.read(|state| match chat_of(state, shell, now) {
+            Ok(shells_chat) if !state.is_same_chat(&shells_chat, chat) => Some(shells_chat),
+            // A shell whose chat cannot be told is asked to name it with `--chat`.
+            _ => None,
+        })?;
+    }
+    let runner = match &other_chat {
+        Some(other_chat) => Runner::OtherChat(other_chat),
+        None if chats_shell.is_none() => Runner::Person,
+        None => Runner::Itself,
+    };
     let mut actor = chat.map(Actor::from);
     let mut running_agents = Vec::new();
     if let (Some(actor), None) = (&mut actor, wanted_chat)
@@ -77,6 +90,7 @@ pub fn run(guard: &Guard, wanted_chat: Option<&str>, verb: ShellVerb) -> Result<
         recorder: Recorder { store: &guard.store, now, deadline, running_agents: &running_agents },
         viewpoint: &viewpoint,
         actor: actor.as_ref(),
+        runner,
         slash: "guard",
         host: None,
         shell: shell_facts,

@@ -127,6 +127,7 @@ fn topic_of(state: &State, viewpoint: &Viewpoint, notice: &Notice) -> Topic {
         Event::Switched(from, to) => news::Event::Switched(from.clone(), to.clone()),
         Event::Replayed => news::Event::Replayed,
         Event::Destroyed { is_discard, .. } => news::Event::Destroyed { is_discard: *is_discard },
+        Event::ActedFor(verb) => news::Event::ActedFor(verb.clone()),
         Event::TakenOver => news::Event::TakenOver,
         Event::StashConflict => news::Event::StashConflict,
         Event::StashDropped(stash) => news::Event::StashDropped(stash.clone()),

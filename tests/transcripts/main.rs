@@ -19,6 +19,7 @@ mod dropped;
 mod failures;
 mod false_alarms;
 mod fewer_questions;
+mod for_another_chat;
 mod git;
 mod guard;
 #[cfg(unix)]

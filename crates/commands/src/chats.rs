@@ -6,10 +6,10 @@ use decision::commands::{
 };
 use decision::spelling::slash_command;
 use decision::text::Who;
-use ledger::State;
+use ledger::{Event, Notice, Record, State};
 use terms::{Actor, ChatId};
 
-use crate::context::Context;
+use crate::context::{Context, Runner};
 use crate::viewpoint::Viewpoint;
 
 /// The chat that `--chat <wanted>` means: by its id, by the host's id, or by its name or a part of that.
@@ -76,6 +76,23 @@ pub(crate) fn as_stranger(context: &Context, author: &Actor) -> Result<Option<Wh
         match context.viewpoint.who(state, &author.chat) {
             Who::Me => Some(Who::Subagent),
             another_chat => Some(another_chat),
+        }
+    })?)
+}
+
+/// Tells the command's chat that `verb` was run for it, if it is open and somebody else did that.
+pub(crate) fn tell_that_it_was_acted_for(context: &Context, verb: &str) -> Result<()> {
+    let other = match context.runner {
+        Runner::Itself => return Ok(()),
+        Runner::OtherChat(chat) => Some(chat.clone()),
+        Runner::Person => None,
+    };
+    let chat = required_chat(context)?;
+    let (file, event) = (context.viewpoint.folder().clone(), Event::ActedFor(verb.to_owned()));
+    let notice = Notice { agent: None, other, doer: false, file, event };
+    Ok(context.recorder.ledger().write(|state, records| {
+        if state.is_open(&chat, context.recorder.now) {
+            records.push(Record::Notice(chat, notice));
         }
     })?)
 }

@@ -1,7 +1,7 @@
 //! What every command is given, and what it gives back.
 
 use recorder::Recorder;
-use terms::Actor;
+use terms::{Actor, ChatId};
 
 use crate::viewpoint::Viewpoint;
 
@@ -14,12 +14,25 @@ pub struct Context<'a> {
     pub viewpoint: &'a Viewpoint,
     /// The chat or subagent for which the command acts. `None` in the person's own terminal.
     pub actor: Option<&'a Actor>,
+    /// Who runs it.
+    pub runner: Runner<'a>,
     /// The name under which `/guard` is registered.
     pub slash: &'a str,
     /// Known only under `/guard`.
     pub host: Option<&'a HostFacts>,
     /// Known only in a chat's shell.
     pub shell: ShellFacts,
+}
+
+/// Who runs a command. With `--chat`, that need not be the chat for which it acts.
+#[derive(Debug, Clone, Copy)]
+pub enum Runner<'a> {
+    /// That chat itself.
+    Itself,
+    /// This other chat.
+    OtherChat(&'a ChatId),
+    /// The person, in a terminal.
+    Person,
 }
 
 /// What a chat's shell shows about its surroundings.

@@ -9,12 +9,18 @@ use guard_cmd::{Common, ShellVerb, Slash};
 
 use crate::context::{Context, Printed, Shown};
 use crate::{
-    commit, diff, doctor, restore, revert, settings, status, sync, take, temporary_copy, who,
-    worktree,
+    chats, commit, diff, doctor, restore, revert, settings, status, sync, take, temporary_copy,
+    who, worktree,
 };
 
 /// Runs a command of `collision-guard`, other than `serve`.
 pub fn run_in_shell(context: &Context, verb: ShellVerb) -> Result<Printed> {
+    let change_to_work = match &verb {
+        ShellVerb::Commit(request) if !request.dry_run => Some("commit"),
+        ShellVerb::Revert { .. } => Some("revert"),
+        ShellVerb::Worktree { .. } => Some("worktree"),
+        _ => None,
+    };
     let shown = match verb {
         ShellVerb::Diff(request) => {
             return Ok(Printed {
@@ -31,8 +37,12 @@ pub fn run_in_shell(context: &Context, verb: ShellVerb) -> Result<Printed> {
         ShellVerb::Worktree { name, .. } => worktree::run(context, name.as_deref()),
         ShellVerb::Serve { .. } => bail!(CommandError::NotForChats("serve")),
         ShellVerb::CodexHook { .. } => bail!(CommandError::NotForChats("codex-hook")),
-    };
-    Ok(shown?.into())
+    }?;
+    if let Some(verb) = change_to_work {
+        // The work is done, and a sandboxed shell cannot write to the ledger.
+        chats::tell_that_it_was_acted_for(context, verb).ok();
+    }
+    Ok(shown.into())
 }
 
 /// Runs `/guard <args>`, and returns what the person sees.

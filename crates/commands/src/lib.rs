@@ -40,7 +40,7 @@ mod who;
 mod worktree;
 
 pub use chats::pick_chat;
-pub use context::{Context, HostFacts, Printed, ShellFacts, Shown};
+pub use context::{Context, HostFacts, Printed, Runner, ShellFacts, Shown};
 pub use dispatch::{run_in_shell, run_slash};
 pub use viewpoint::Viewpoint;
 pub use worktree::worktree_for_sandboxed_chat;

@@ -10,7 +10,7 @@ use decision::commands::{Command, LeftOut};
 use ledger::Basis;
 use pathnorm::FileKey;
 
-use crate::context::{Context, Shown};
+use crate::context::{Context, Runner, Shown};
 use crate::left_out::LeftOutPaths;
 use crate::paths::{self, Selection, paths_of};
 use crate::replacement::{self, NewContent, Replacement, Seen};
@@ -108,7 +108,9 @@ pub fn carry_out(context: &Context, git: &Checkout, mut undos: Vec<Undo>) -> Res
 
     let mut changed_files = Vec::new();
     let outcome = change_files(context, git, undos, &mut changed_files);
-    own_change::record(context, &changed_files, Basis::Rearranged);
+    // What another chat undoes is put down to that chat's command, so it is a loss that can be restored.
+    let maker = if matches!(context.runner, Runner::OtherChat(_)) { None } else { context.actor };
+    own_change::record(&Context { actor: maker, ..*context }, &changed_files, Basis::Rearranged);
     outcome.map_err(|cause| replacement::with_sandbox_advice(context, cause))?;
     index_update.apply(git)?;
     Ok(copies)

@@ -60,6 +60,8 @@ pub enum Event {
     },
     /// The person gave one chat's uncommitted work to another.
     TakenOver,
+    /// Somebody else ran this verb of the guard's command for the chat.
+    ActedFor(String),
 }
 
 /// Commits that took uncommitted work, and are in the branch.
@@ -133,6 +135,7 @@ impl News {
             Event::CommitsCarriedOff { commits, .. } => {
                 format!("Do not write it again. {}", self.how_to_bring_back(commits))
             }
+            Event::ActedFor(_) => format!("`{PROGRAM} diff` shows what it has left here."),
             Event::Replayed => "They are still this chat's, and `git log` shows them.".to_owned(),
             Event::TakenOver => {
                 "That work is no longer this chat's to finish, commit or undo.".to_owned()
@@ -203,6 +206,10 @@ impl News {
                     "{other} took over this chat's uncommitted work in {files}, as the person chose."
                 )
             }
+            Event::ActedFor(verb) if self.other.is_none() => {
+                format!("`{PROGRAM} {verb}` was run on this chat's work, from outside any chat.")
+            }
+            Event::ActedFor(verb) => format!("{other} ran `{PROGRAM} {verb}` on this chat's work."),
             Event::Replayed if self.other.is_none() => {
                 format!("`{PROGRAM} sync` gave commits of this chat new ids.")
             }
@@ -337,12 +344,14 @@ impl News {
                     for_person: Some(format!("This chat's commit {fact} {advice}")),
                 }
             }
-            Event::Merged | Event::Edited | Event::Switched(..) | Event::Replayed => {
-                only_model(format!(
-                    "{call} replaced {files} without the changes of {owner}. They were merged back, \
+            Event::Merged
+            | Event::Edited
+            | Event::Switched(..)
+            | Event::Replayed
+            | Event::ActedFor(_) => only_model(format!(
+                "{call} replaced {files} without the changes of {owner}. They were merged back, \
                  so both sets of changes are there now. {READ_AGAIN}"
-                ))
-            }
+            )),
         }
     }
 

@@ -14,6 +14,22 @@ const UNKNOWN_ARGUMENT: &str =
 
 const WAIT_FOR_SUBAGENT: &str = "Wait until that subagent has finished.";
 
+const LEAVE_TO_ITS_CHAT: &str =
+    "Leave that work to its chat. Without --chat, the command takes only this chat's changes.";
+
+/// What sets a verb of the guard's own command apart from git's.
+const GUARD: &str = "collision-guard ";
+
+/// The [`Refusal::verb`] of `collision-guard <verb>`.
+pub fn verb_of_guard(verb: &str) -> String {
+    format!("{GUARD}{verb}")
+}
+
+/// The command that a [`Refusal::verb`] stands for, such as `git add`.
+pub fn command_of(verb: &str) -> String {
+    if verb.starts_with(GUARD) { plain(verb) } else { format!("git {}", plain(verb)) }
+}
+
 /// What a git command would do to somebody's work. If a command line does several of these, the
 /// refusal is about the one that comes first here.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,6 +42,8 @@ pub enum Harm {
     Stash,
     /// Throw them away.
     Discard,
+    /// Move them to a worktree.
+    MoveAway,
     /// Stage them.
     Stage,
     /// Unstage them.
@@ -45,7 +63,7 @@ pub enum Harm {
 pub struct Refusal {
     /// Which of the command's effects it is about, by index.
     pub effect: usize,
-    /// Git's verb.
+    /// Git's verb, or a [`verb_of_guard`].
     pub verb: String,
     /// What it would do.
     pub harm: Harm,
@@ -134,6 +152,7 @@ impl Refusal {
             Harm::SwitchBranch => "switch the branch under",
             Harm::Stash => "stash uncommitted work of",
             Harm::Discard => "discard uncommitted work of",
+            Harm::MoveAway => "move away uncommitted work of",
             Harm::Stage => "stage uncommitted work of",
             Harm::Unstage => "unstage work of",
             Harm::Rewrite => "rewrite or drop a commit of",
@@ -145,9 +164,9 @@ impl Refusal {
             let names: Vec<String> = names.iter().cloned().collect();
             victims.push(format!("{who} ({})", list(&names)));
         }
-        let verb = plain(&self.verb);
+        let command = command_of(&self.verb);
         let victims = victims.join(" and of ");
-        format!("`git {verb}` would {deed} {victims}")
+        format!("`{command}` would {deed} {victims}")
     }
 
     fn safe_way(&self, own: &OwnPart) -> String {
@@ -158,6 +177,7 @@ impl Refusal {
             return WAIT_FOR_SUBAGENT.to_owned();
         }
         match self.verb.as_str() {
+            verb if verb.starts_with(GUARD) => LEAVE_TO_ITS_CHAT.to_owned(),
             "pull" => way_to_sync,
             // These also have uses that bring nothing in, such as `rebase -i` and `merge --abort`.
             "rebase" | "merge" => format!("{}\n{way_to_sync}", self.way_around_harm(own)),
@@ -192,6 +212,7 @@ impl Refusal {
                 &format!("{PROGRAM} status"),
             ),
             Harm::SwitchBranch => WAIT_FOR_SUBAGENT.to_owned(),
+            Harm::MoveAway => LEAVE_TO_ITS_CHAT.to_owned(),
             Harm::UndoCommit => own.way_to_catch_up(),
             Harm::Commit => own.way_to_commit(),
             Harm::Stage => own.way_to_stage(),

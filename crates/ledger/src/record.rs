@@ -494,6 +494,8 @@ pub enum Event {
     Replayed,
     /// The person gave one chat's uncommitted work in the file to another.
     TakenOver,
+    /// Somebody else ran this verb of `collision-guard` for the chat, with `--chat`.
+    ActedFor(String),
 }
 
 /// A refused command.

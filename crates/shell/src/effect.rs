@@ -24,6 +24,23 @@ pub struct Effects {
     pub guard_goes_by_own_work: bool,
     /// One of them is `commit`.
     pub guard_commits: bool,
+    /// Those of them that change the work of a chat that they name with `--chat`.
+    pub guard_for_chats: Vec<GuardForChat>,
+}
+
+/// A `collision-guard --chat <chat>` that commits, undoes or moves that chat's work.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct GuardForChat {
+    /// The value of `--chat`.
+    pub chat: Word,
+    /// `commit`, `revert` or `worktree`. One that cannot be known counts as `revert`.
+    pub verb: String,
+    /// It has `--amend`.
+    pub amends: bool,
+    /// The files and folders that it is limited to. `None` if it may reach the whole checkout.
+    pub paths: Option<Vec<PathBuf>>,
+    /// The folder that it runs in.
+    pub cwd: PathBuf,
 }
 
 /// One thing that a command line does.

@@ -35,7 +35,7 @@ mod state;
 
 pub use context::{Dialect, Files, Start};
 pub use definitions::Definitions;
-pub use effect::{Copy, Effects, GitCall, How, Script, Step, Word, Write};
+pub use effect::{Copy, Effects, GitCall, GuardForChat, How, Script, Step, Word, Write};
 pub use patch::patch_writes;
 pub use quote::{quote, quote_for};
 use state::State;

@@ -18,6 +18,7 @@ use recorder::{Recorder, is_under_way};
 use terms::{Actor, AgentId, ChatId};
 
 use super::dialog::{self, Approvals, PeerChange};
+use super::for_chat;
 use super::hidden::{self, Backup};
 use super::intent::Intent;
 use super::own_part;
@@ -49,10 +50,10 @@ impl WorkOfOthers {
 }
 
 /// One piece of work that a command reaches.
-struct Reached {
-    author: Actor,
+pub struct Reached {
+    pub author: Actor,
     /// As the model should read it.
-    name: String,
+    pub name: String,
 }
 
 /// The checkouts of the command's git steps in which somebody else's script is running.
@@ -92,6 +93,7 @@ pub fn judge(
     let ledger = request.ledger();
     if let Some(bounds) = checkout::bounds(&intent.git_steps)
         && intent.commit.is_none()
+        && intent.guard_for_chats.is_empty()
         && !ledger.read(|state| may_hold_work_of_others(state, request, &call.actor, &bounds))?
     {
         return Ok(GitVerdict::Run(Reason::ReachesNoPeer));
@@ -152,6 +154,10 @@ pub fn judge(
             Harm::SwitchBranch,
             subagents,
         )?);
+    }
+
+    for step in &intent.guard_for_chats {
+        command.effects.extend(for_chat::effects_of(request, &call.actor, step)?);
     }
 
     let reason = match decision::git::judge(&command) {
@@ -328,7 +334,7 @@ fn effect_of(
     effect(request, caller, &reach.verb, harm, reached)
 }
 
-fn effect(
+pub fn effect(
     request: &Request,
     caller: &Actor,
     verb: &str,
@@ -368,7 +374,7 @@ fn harm_of(action: GitAction) -> Harm {
 }
 
 /// The chats that made these commits or stash entries, each with the short id of what it made.
-fn makers_of(recorder: &Recorder, oids: &[String]) -> Result<Vec<Reached>> {
+pub fn makers_of(recorder: &Recorder, oids: &[String]) -> Result<Vec<Reached>> {
     let mut makers = Vec::new();
     recorder.ledger().read(|state| {
         for chat in state.chats_not_ended() {
@@ -388,7 +394,7 @@ fn record_refusal(
     attempt: Attempt,
 ) -> Result<()> {
     request.ledger().write(|state, records| {
-        let subject = format!("git {}", refusal.verb);
+        let subject = decision::refusal::command_of(&refusal.verb);
         let stored = ledger::Refusal {
             digest: digest_of(call),
             verb: refusal.verb.clone(),

@@ -10,7 +10,7 @@ use hook_io::{Action, EditText};
 use ledger::{ChangedBy, MovedFolder, Scope, State, Touch};
 use pathnorm::FileKey;
 use recorder::Forecast;
-use shell::{Dialect, GitCall, How, Script, Step};
+use shell::{Dialect, GitCall, GuardForChat, How, Script, Step};
 use terms::Statement;
 
 use crate::aliases::Aliases;
@@ -44,6 +44,8 @@ pub struct Intent {
     pub guard_changes_files: bool,
     /// The checkouts in which it commits, undoes, restores or shows the caller's uncommitted work.
     pub goes_by_own_work_in: BTreeSet<FileKey>,
+    /// Those of its `collision-guard` steps that change the work of a chat that they name.
+    pub guard_for_chats: Vec<GuardForChat>,
     /// The first commit that it makes.
     pub commit: Option<PlannedCommit>,
     /// The command was too long or too deep to read.
@@ -194,6 +196,7 @@ impl Intent {
             }
         }
         self.folders_entered = effects.folders_entered;
+        self.guard_for_chats = effects.guard_for_chats;
         self.is_past_limit = effects.past_limit;
         if has_git_to_judge {
             self.git_steps = effects.steps;

@@ -6,6 +6,7 @@
 //! 2. [`intent`] works out which files and checkouts the call is about.
 //! 3. [`branch`] and [`hidden`] stop a call that would act on an outdated picture of the checkout.
 //! 4. [`git`] has a command's git steps judged. They may be refused, or raise a question.
+//!    [`for_chat`] adds what `collision-guard --chat` would do to another chat's work.
 //!    [`repeat`] puts a refused command to the person if it comes again.
 //! 5. [`claim`] looks for peers' changes to the files, and enters the call in the ledger if there is
 //!    nothing to ask. Otherwise [`finished`] drops the changes that are committed or undone, and
@@ -15,6 +16,7 @@ mod branch;
 mod claim;
 mod dialog;
 mod finished;
+mod for_chat;
 mod git;
 mod hidden;
 mod intent;
@@ -111,7 +113,7 @@ pub fn check(
     leave_out_ignored_files(request, call, &settings, &mut intent)?;
 
     let mut git_reason = None;
-    if !intent.git_steps.is_empty() {
+    if !intent.git_steps.is_empty() || !intent.guard_for_chats.is_empty() {
         let verdict = git::judge(request, workers, call, &intent, &settings, &approvals);
         match or_report(verdict, request, messages) {
             Some(GitVerdict::Refuse(text)) => return Ok(Outcome::Refuse(text)),

@@ -2,7 +2,7 @@
 
 use crate::git::ALLOW_LASTS;
 use crate::spelling::by_host;
-use crate::text::{Who, count, list, plain, word};
+use crate::text::{Who, count, list, word};
 
 /// The answer to a model that gives one of them.
 pub const ONLY_FOR_PERSON: &str = "Only a person can change the guard or lift a refusal.";
@@ -39,9 +39,9 @@ pub fn explain_allowed(verb: &str) -> String {
     // In Codex's sandbox, git would fail and use up the person's one `allow`.
     let place = by_host("", ", outside the sandbox");
     format!(
-        "The refused `git {}` command may run once, unchanged, in the next {}. Ask the chat to \
+        "The refused `{}` command may run once, unchanged, in the next {}. Ask the chat to \
          run it again{place}.",
-        plain(verb),
+        crate::refusal::command_of(verb),
         count(ALLOW_LASTS.as_secs() as usize / 60, "minute"),
     )
 }

@@ -4,7 +4,7 @@
 //! That is why even `status` is a step.
 
 use super::reading::Reading;
-use crate::effect::{Step, Word};
+use crate::effect::{GuardForChat, Step, Word};
 use crate::options::Options;
 use crate::state::State;
 
@@ -28,6 +28,20 @@ pub fn collision_guard(state: &mut State, args: &[Word]) -> Reading {
     state.effects.guard_changes_files |= changes_files;
     state.effects.guard_goes_by_own_work |= !matches!(verb, Some("status" | "who"));
     state.effects.guard_commits |= verb == Some("commit");
+    let verb = verb.unwrap_or("revert");
+    if let Some(chat) = options.value(&["chat"])
+        && matches!(verb, "commit" | "revert" | "worktree")
+        && !options.has(&["dry-run", "temporary"])
+    {
+        let cwd = state.cwd().to_owned();
+        let operands = &options.operands[1..];
+        let mut paths = None;
+        if verb != "worktree" && !operands.is_empty() {
+            paths = operands.iter().map(|word| Some(cwd.join(word.known()?))).collect();
+        }
+        let (chat, verb, amends) = (chat.clone(), verb.to_owned(), options.has(&["amend"]));
+        state.effects.guard_for_chats.push(GuardForChat { chat, verb, amends, paths, cwd });
+    }
     state.effects.steps.push(Step::Guard(state.cwd().to_owned()));
     Reading::complete()
 }
