@@ -468,3 +468,14 @@ case!(
         assert!(!story.transcript().contains("to the person: Commit"), "{}", story.transcript());
     }
 );
+
+case!(a_deletion_and_a_move_are_still_the_chats_after_a_stash, |story, a, b| {
+    a.sh("mv index.js main.js && rm src/util.js");
+    a.sh("git stash -uq");
+    a.sh("git stash pop -q");
+    story.person("git stash -uq");
+    a.prompt("Wait");
+    story.person("git stash pop -q");
+    succeeds(story, &mut a, "commit -m Mine");
+    prints(story, "git status --short", "");
+});

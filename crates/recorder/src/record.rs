@@ -156,6 +156,7 @@ impl FileRecord {
                 let versions = self.uncommitted_versions_from(index);
                 self.author_of_work(*versions.last()?)
             }
+            None => self.author_of_work(whole_file::before_stashing(&self.journal, index)),
             author => author,
         }
     }

@@ -48,6 +48,21 @@ fn is_during_undone_deletion(journal: &Journal, index: usize) -> bool {
         && journal.digest(before) == journal.digest(after)
 }
 
+/// The deletion that the one at `index` only repeats, or else `index` itself. A stash brings a deleted
+/// file back, and its pop deletes it again. Both are then the work of git, or of nobody known.
+pub(crate) fn before_stashing(journal: &Journal, mut index: usize) -> usize {
+    let basis = |version: &Version| version.maker.as_ref().map(|maker| maker.basis);
+    while let Some(deletion) = journal.entry(index).version()
+        && matches!(basis(deletion), None | Some(Basis::Rearranged))
+        && let Some((between, comeback)) = journal.version_before(index)
+        && basis(comeback) == basis(deletion)
+        && let Some((earlier, Version { kind: Kind::Absent, .. })) = journal.version_before(between)
+    {
+        index = earlier;
+    }
+    index
+}
+
 /// The path that the file had when it was last clean, if it has been moved since.
 pub(crate) fn former_name(journal: &Journal) -> Option<&FileKey> {
     versions_since_clean(journal).filter_map(|version| version.moved_from.as_ref()).last()
