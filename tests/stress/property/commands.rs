@@ -47,14 +47,11 @@ impl Game<'_> {
 
         let committed = Difference::between(&self.head, &head);
         for item in &committed.added {
-            if self.model.presumed_for(item) == Some(id) {
-                prop_assert!(
-                    outcome.output.contains("presumed"),
-                    "{item:?} is not called presumed"
-                );
-            } else {
-                prop_assert!(self.model.may_have_added(me, item), "committed another's {item:?}");
+            if self.model.presumed_for(item) == Some(id) && outcome.output.contains("presumed") {
+                continue;
             }
+            prop_assert!(!self.model.is_only_presumed(item, id), "{item:?} is not called presumed");
+            prop_assert!(self.model.may_have_added(me, item), "committed another's {item:?}");
         }
         for item in &committed.removed {
             prop_assert!(self.model.may_have_removed(me, item), "committed the end of {item:?}");
@@ -79,8 +76,8 @@ impl Game<'_> {
         let undone = Difference::between(&self.disk, &disk);
         for item in &undone.removed {
             prop_assert!(self.model.may_have_added(me, item), "revert removed another's {item:?}");
-            let is_only_presumed =
-                self.model.presumed_for(item) == Some(id) && self.model.sure_writer(item).is_some();
+            let is_only_presumed = self.model.is_only_presumed(item, id);
+
             prop_assert!(!is_only_presumed, "revert removed the presumed {item:?}");
         }
         for item in &undone.added {

@@ -12,6 +12,8 @@ pub struct Model {
     removers: BTreeMap<Item, BTreeSet<Author>>,
     /// The lines that appeared while a command of that chat ran, too late to be surely its own.
     presumed: BTreeMap<Item, ChatId>,
+    /// What has come back after it was gone, as in a stale write that spells it out.
+    written_again: BTreeSet<Item>,
     /// Each chat's lines that it has neither removed nor seen committed, on disk or not.
     work: BTreeMap<ChatId, BTreeSet<String>>,
     /// Somebody has built on another's uncommitted change, so a command may fail to part them.
@@ -24,6 +26,10 @@ impl Model {
         for item in after.difference(before) {
             let is_new = !self.writers.contains_key(item) && !self.removers.contains_key(item);
             self.writers.entry(item.clone()).or_default().insert(author);
+            if !is_new {
+                self.written_again.insert(item.clone());
+            }
+
             if let (Author::Chat(chat), Item::Line(line), true) = (author, item, is_new) {
                 self.work.entry(chat).or_default().insert(line.clone());
             }
@@ -85,6 +91,11 @@ impl Model {
 
     pub fn presumed_for(&self, item: &Item) -> Option<ChatId> {
         self.presumed.get(item).copied()
+    }
+
+    /// Whether there is nothing but that presumption to make the item this chat's.
+    pub fn is_only_presumed(&self, item: &Item, chat: ChatId) -> bool {
+        self.presumed_for(item) == Some(chat) && !self.written_again.contains(item)
     }
 
     pub fn work_of(&self, chat: ChatId) -> BTreeSet<String> {
