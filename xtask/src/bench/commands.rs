@@ -86,7 +86,9 @@ fn beside_git(setup: &Setup, files: usize, rounds: usize) -> Result<()> {
             }
             gits_times.push(milliseconds_since(start));
         }
-        for state in [["diff", "HEAD"], ["diff", "incoming"]] {
+                // How far git shortens an id depends on the other objects in the repository.
+        for state in [["diff", "--full-index", "HEAD"], ["diff", "--full-index", "incoming"]] {
+
             ensure!(guarded.git(&state) == plain.git(&state), "the commands did not do git's job");
         }
     }
