@@ -43,12 +43,15 @@ impl<'a> Credits<'a> {
                 RewriteKind::Reformatted | RewriteKind::Moved | RewriteKind::Copied => {
                     credits.follow_rewrite(rewrite, base)
                 }
-                RewriteKind::Carried => credits.follow_carried_row(rewrite, base, version),
+                RewriteKind::Carried => credits.follow_carried_row(rewrite, base),
                 RewriteKind::Shadowed => credits.follow_shadow(rewrite, base),
             }
         }
         for rewrite in weave.rewrites().iter().filter(|rewrite| rewrite.kind.is_move()) {
             credits.follow_edit_of_moved_line(rewrite.new[0]);
+        }
+        for rewrite in weave.rewrites().iter().filter(|rewrite| rewrite.kind.is_move()) {
+            credits.keep_move_whole(rewrite.new[0], base, version);
         }
         for restyling in weave.restylings().iter().filter(|it| base.contains(it.committed)) {
             credits.follow_restyling(restyling, version);
@@ -59,14 +62,32 @@ impl<'a> Credits<'a> {
     /// Whoever deletes or edits a committed line after its move has removed the committed row.
     fn follow_edit_of_moved_line(&mut self, id: RowId) {
         let Some(edit) = self.weave[id].removal() else { return };
-        if !edit.takes_moved_committed_line {
+        let original = self.weave.before_carrying(id);
+        let was_edited_before_move = original != id && self.weave[original].is_in_head();
+        if !edit.takes_moved_committed_line && !was_edited_before_move {
             return;
         }
         let editor = self.weave.writer(edit.step).credited();
-        let mut later = id;
-        while let Some(earlier) = self.weave.last_move(later) {
+        for earlier in self.weave.moves_to(id) {
             self.removers.insert((earlier.from, earlier.step), editor);
-            later = earlier.from;
+        }
+    }
+
+    /// If the base has a line in one place and the version in another, all that differs is a move.
+    /// Its two halves are one author's work, whatever was done to the line and undone on the way.
+    fn keep_move_whole(&mut self, later: RowId, base: &RowSet, version: &RowSet) {
+        let is_added = |id| version.contains(id) && !base.contains(id);
+        let is_removed = |id| base.contains(id) && !version.contains(id);
+        for earlier in self.weave.moves_to(later).map(|earlier| earlier.from) {
+            if is_removed(earlier)
+                && is_added(later)
+                && let Some(removal) = self.weave.last_removal(earlier)
+            {
+                self.removers.insert((earlier, removal.step), self.author(later));
+            } else if is_removed(later) && is_added(earlier) {
+                let origin = Origin { author: self.remover(later), ..self.origin(earlier) };
+                self.origins.insert(earlier, origin);
+            }
         }
     }
 
@@ -127,18 +148,11 @@ impl<'a> Credits<'a> {
         }
     }
 
-    fn follow_carried_row(&mut self, rewrite: &Rewrite, base: &RowSet, version: &RowSet) {
+    fn follow_carried_row(&mut self, rewrite: &Rewrite, base: &RowSet) {
         let (old, new) = (rewrite.old[0], rewrite.new[0]);
         let mut origin = self.origin(old);
         if base.contains(old) {
             origin.author = self.weave.writer(rewrite.step).credited();
-        }
-        // If the line has come back in its new place, it is only the move that took it from the
-        // old.
-        if version.contains(new)
-            && let Some(removal) = self.weave[old].removal()
-        {
-            self.removers.insert((old, removal.step), origin.author);
         }
         self.origins.insert(new, origin);
     }

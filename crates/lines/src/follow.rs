@@ -8,41 +8,40 @@
 //! whether the move is in the result. All other lines of the move follow.
 
 use std::collections::{HashMap, VecDeque};
+use std::ops::Range;
 
-use crate::weave::{RewriteKind, RowId, RowSet, StepId, Weave};
+use crate::weave::{RemovalKind, RewriteKind, RowId, RowSet, StepId, Weave};
 
 /// The rows of `chosen` in the order of the file, each line in the place where its block is.
 pub(crate) fn arrange(weave: &Weave, base: &RowSet, mut chosen: RowSet) -> Vec<RowId> {
     let (leaders, followers): (Vec<Journey>, Vec<Journey>) =
         journeys(weave).into_iter().partition(|journey| journey.leads(weave, base));
 
-    let mut is_move_applied: HashMap<StepId, bool> = HashMap::new();
+    let mut is_move_applied = HashMap::new();
     for journey in &leaders {
-        let Some(place) = journey.only_place_in(&chosen) else { continue };
-        for (index, hop) in journey.hops.iter().enumerate() {
-            *is_move_applied.entry(hop.step).or_insert(true) &= index < place;
-        }
+        // A hop that is committed, or that the line has taken back, says nothing of the other lines.
+        let open_hops = journey.only_place_in(base).unwrap_or(0)..journey.last_place(weave);
+        journey.note_moves_in(&chosen, open_hops, &mut is_move_applied);
     }
-
-    // A committed move is in every result, even if some of its lines have gone back since.
+    let mut is_move_committed = HashMap::new();
     for journey in leaders.iter().chain(&followers) {
-        let committed_hops = journey.only_place_in(base).unwrap_or(0);
-        for hop in journey.hops.iter().take(committed_hops) {
-            is_move_applied.insert(hop.step, true);
-        }
+        journey.note_moves_in(base, 0..journey.last_place(weave), &mut is_move_committed);
     }
 
     for journey in followers {
         let Some(place) = journey.only_place_in(&chosen) else { continue };
         let mut target = journey.row_at(place);
         for (index, hop) in journey.hops.iter().enumerate() {
-            match is_move_applied.get(&hop.step) {
-                Some(false) => {
-                    target = hop.from;
-                    break;
-                }
-                Some(true) if index >= place => target = hop.to,
-                Some(true) | None => {}
+            // A committed move is in every result, but for the lines that have gone back since.
+            let is_committed = is_move_committed.get(&hop.step) == Some(&true)
+                && index < journey.last_place(weave);
+            let is_applied = is_move_applied.get(&hop.step).copied();
+            if is_applied == Some(false) {
+                target = hop.from;
+                break;
+            }
+            if index >= place && (is_committed || is_applied == Some(true)) {
+                target = hop.to;
             }
         }
         chosen.set(journey.row_at(place), false);
@@ -96,11 +95,31 @@ impl Journey {
         0..=self.hops.len()
     }
 
+    /// Where the line was last. That is the end of its journey, unless it has gone back.
+    fn last_place(&self, weave: &Weave) -> usize {
+        let has_left = |place| weave[self.row_at(place)].was_removed_as(RemovalKind::Rewritten);
+        self.places().filter(|&place| !has_left(place)).last().unwrap_or(self.hops.len())
+    }
+
     fn leads(&self, weave: &Weave, base: &RowSet) -> bool {
-        let last = &weave[self.row_at(self.hops.len())];
+        let last = &weave[self.row_at(self.last_place(weave))];
         let was_removed_apart_from_move = !last.was_ever_on_disk()
             || last.removal().is_some_and(|removal| removal.takes_moved_committed_line);
         !was_removed_apart_from_move && self.places().any(|place| base.contains(self.row_at(place)))
+    }
+
+    /// Notes whether `version` has the moves of these `hops`. It has a move only if it has it for
+    /// every line.
+    fn note_moves_in(
+        &self,
+        version: &RowSet,
+        hops: Range<usize>,
+        has_move: &mut HashMap<StepId, bool>,
+    ) {
+        let Some(place) = self.only_place_in(version) else { return };
+        for index in hops {
+            *has_move.entry(self.hops[index].step).or_insert(true) &= index < place;
+        }
     }
 
     fn only_place_in(&self, set: &RowSet) -> Option<usize> {

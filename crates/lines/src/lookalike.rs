@@ -78,8 +78,7 @@ pub(crate) fn rows_left_out(excerpt: &Excerpt, pairs: &[Pair], writer: Writer) -
 /// The rows of removed blocks in whose place other blocks are written. What the two have in common
 /// was not cut and pasted.
 pub(crate) fn superseded_rows(excerpt: &Excerpt, gaps: &[Gap], writer: Writer) -> HashSet<RowId> {
-    let added = gaps.iter().flat_map(|gap| &excerpt.lines[gap.new.clone()]);
-    let added: HashSet<Vec<u8>> = added.map(|line| text::substance(line)).collect();
+    let added = added_substance(excerpt, gaps);
     let mut superseded = HashSet::new();
     for block in removed_blocks(excerpt, writer) {
         let name = naming_row(excerpt, &block);
@@ -91,6 +90,36 @@ pub(crate) fn superseded_rows(excerpt: &Excerpt, gaps: &[Gap], writer: Writer) -
         }
     }
     superseded
+}
+
+/// Those of the `cut` rows, from anywhere in the weave, whose function or other nested block is not
+/// being pasted. A pasted one has the line that names it, or most of its lines. A new test has
+/// `#[test]` in common with any deleted one.
+pub(crate) fn rows_not_pasted(excerpt: &Excerpt, gaps: &[Gap], cut: &[RowId]) -> HashSet<RowId> {
+    let weave = excerpt.weave;
+    let added = added_substance(excerpt, gaps);
+    let is_added = |line: &[u8]| added.contains(&text::substance(line));
+    let mut not_pasted = HashSet::new();
+    let cut_in = |id: RowId| weave[id].removal().map(|removal| removal.step);
+    for run in cut.chunk_by(|&a, &b| cut_in(a) == cut_in(b)) {
+        let texts: Vec<&[u8]> = run.iter().map(|&id| weave.text(id)).collect();
+        for block in outline::blocks(&texts) {
+            let lines = &texts[block.clone()];
+            let is_nested = outline::headers(lines.iter().copied()).iter().any(Option::is_some);
+            let telling = || lines.iter().filter(|line| text::is_telling(line));
+            let is_pasted = is_added(lines[outline::naming_line(lines)])
+                || 2 * telling().filter(|line| is_added(line)).count() > telling().count();
+            if is_nested && !is_pasted {
+                not_pasted.extend(&run[block]);
+            }
+        }
+    }
+    not_pasted
+}
+
+fn added_substance(excerpt: &Excerpt, gaps: &[Gap]) -> HashSet<Vec<u8>> {
+    let added = gaps.iter().flat_map(|gap| &excerpt.lines[gap.new.clone()]);
+    added.map(|line| text::substance(line)).collect()
 }
 
 fn naming_row(excerpt: &Excerpt, block: &[usize]) -> usize {

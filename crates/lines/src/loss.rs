@@ -60,6 +60,10 @@ pub(crate) fn find(weave: &Weave, query: Query) -> Loss {
                 loss.text.push(weave.text(id).to_vec());
                 steps.insert(removal.step.number());
                 chosen.set(id, true);
+                // If only its move was lost, the line must not be there twice.
+                if let Some(earlier) = weave.move_from_place_on_disk(id) {
+                    chosen.set(earlier.from, false);
+                }
             } else if on_disk.contains(id)
                 && let Some(undone) = search.undone(id)
             {

@@ -72,11 +72,13 @@ pub(crate) fn find(excerpt: &Excerpt, offset: usize, gaps: &[Gap], writer: Write
             copyable.push(position);
         }
     }
-    if !cut_earlier.is_empty() {
-        let superseded = lookalike::superseded_rows(excerpt, gaps, writer);
-        cut_earlier.retain(|&position| !superseded.contains(&weave.order[position]));
-    }
     cut_earlier.truncate(MAX_MOVED_LINES);
+    if !cut_earlier.is_empty() {
+        let cut: Vec<RowId> = cut_earlier.iter().map(|&position| weave.order[position]).collect();
+        let mut lookalikes = lookalike::rows_not_pasted(excerpt, gaps, &cut);
+        lookalikes.extend(lookalike::superseded_rows(excerpt, gaps, writer));
+        cut_earlier.retain(|&position| !lookalikes.contains(&weave.order[position]));
+    }
     match_blocks(excerpt, gaps, &cut_earlier, &mut sources);
     match_copies(excerpt, gaps, &copyable, &mut sources);
     sources

@@ -6,6 +6,8 @@
 //! takes each change whole or not at all, so it picks the brace that was written with Ann's other
 //! lines.
 
+use std::collections::HashSet;
+
 use crate::author::{Author, Writer};
 use crate::diff::{self, Gap, Pair};
 use crate::text;
@@ -31,6 +33,8 @@ pub(crate) fn read(excerpt: &Excerpt, is_candidate: impl Fn(&Row) -> bool) -> Ve
         (0..excerpt.rows.len()).filter(|&index| is_candidate(excerpt.row(index))).collect();
     let reader = Reader {
         excerpt,
+        former_places: former_places(excerpt),
+        obsolete_places: obsolete_places(excerpt.weave),
         row_keys: candidates.iter().map(|&index| text::hash(excerpt.row_text(index))).collect(),
         line_keys: excerpt.lines.iter().map(|line| text::hash(line)).collect(),
         candidates,
@@ -59,17 +63,63 @@ pub(crate) fn read(excerpt: &Excerpt, is_candidate: impl Fn(&Row) -> bool) -> Ve
     pairs
 }
 
+/// The uncommitted rows that a line has moved away from, if no other line has the same text. Where
+/// such a line fits in both places, it is in the later one, and its braces go with it.
+fn former_places(excerpt: &Excerpt) -> HashSet<RowId> {
+    let weave = excerpt.weave;
+    if !weave.has_moves() {
+        return HashSet::new();
+    }
+    let first_place = |id| weave.moves_to(id).last().map_or(id, |earliest| earliest.from);
+    let mut rows = excerpt.rows.to_vec();
+    rows.sort_unstable_by_key(|&id| weave.text(id));
+    let mut former_places = HashSet::new();
+    for alike in rows.chunk_by(|&a, &b| weave.text(a) == weave.text(b)) {
+        if alike.len() > 1 && alike.iter().all(|&id| first_place(id) == first_place(alike[0])) {
+            former_places.extend(alike.iter().filter(|&&id| has_moved_on(&weave[id])));
+        }
+    }
+    former_places
+}
+
+/// The earlier places of the lines that came and went. They are as obsolete as the last one.
+fn obsolete_places(weave: &Weave) -> HashSet<RowId> {
+    let mut places = HashSet::new();
+    for rewrite in weave.rewrites().iter().filter(|rewrite| rewrite.kind.is_move()) {
+        if strand_of(weave, rewrite.new[0]).is_none() {
+            let earlier = weave.moves_to(rewrite.new[0]).map(|earlier| earlier.from);
+            places.extend(earlier.filter(|&id| has_moved_on(&weave[id])));
+        }
+    }
+    places
+}
+
+/// Whether the row is neither on disk nor in HEAD, but its line went on in another.
+fn has_moved_on(row: &Row) -> bool {
+    row.was_removed_as(RemovalKind::Rewritten) && !row.is_in_head()
+}
+
 /// In here, a row's index counts candidates only.
 struct Reader<'a> {
     excerpt: &'a Excerpt<'a>,
     candidates: Vec<usize>,
+    former_places: HashSet<RowId>,
+    obsolete_places: HashSet<RowId>,
     row_keys: Vec<u64>,
     line_keys: Vec<u64>,
 }
 
 impl Reader<'_> {
     fn traits(&self, row: usize) -> Traits {
-        Traits::of(self.excerpt.weave, self.excerpt.rows[self.candidates[row]])
+        let id = self.excerpt.rows[self.candidates[row]];
+        let mut traits = Traits::of(self.excerpt.weave, id);
+        if self.obsolete_places.contains(&id) {
+            traits.strand = None;
+        }
+        if traits.strand.is_none() || self.former_places.contains(&id) {
+            traits.preference = -OBSOLETE_PENALTY;
+        }
+        traits
     }
 
     fn plain_reading(&self, gap: Gap) -> Vec<Pair> {
@@ -106,6 +156,8 @@ struct Traits {
     is_pending: bool,
     is_blank: bool,
     added_in: StepId,
+    /// The move that brought the row to its place.
+    moved_in: Option<StepId>,
     /// `None` for a row that came and went. It is bound to nothing.
     strand: Option<Strand>,
     preference: i32,
@@ -121,7 +173,6 @@ impl Traits {
             Some(Strand::Current) => 1,
             Some(Strand::Missing) if row.was_removed_as(RemovalKind::Rewritten) => -1,
             Some(Strand::Missing) => 0,
-
             None => -OBSOLETE_PENALTY,
         };
         Traits {
@@ -130,6 +181,7 @@ impl Traits {
             is_pending: row.is_on_disk() != row.is_in_head(),
             is_blank: text::is_blank(weave.text(id)),
             added_in: row.added_in,
+            moved_in: weave.last_move(id).map(|earlier| earlier.step),
             strand,
             preference,
         }
@@ -145,6 +197,8 @@ impl Traits {
         let are_alike = self.is_pending == next.is_pending;
         let bond = match (self.change, next.change) {
             (None, None) if self.added_in != next.added_in => CUT_PENALTY,
+            // A version has a block in its old place or in its new one.
+            _ if self.strand == Some(Strand::Missing) && self.moved_in != next.moved_in => 0,
             (this, next) if this == next => 2 * CUT_PENALTY,
             (Some(this), Some(next)) if this.author == next.author && are_alike => CUT_PENALTY,
             _ => 0,
@@ -182,7 +236,9 @@ fn change_of(weave: &Weave, mut id: RowId) -> Option<Origin> {
     // A deleted row that a move has carried along belongs to the deletion.
     let is_carried =
         !weave[id].was_ever_on_disk() && weave[id].was_removed_as(RemovalKind::Deleted);
-    let step = if weave[id].is_in_head() || is_carried {
+    // So does a moved line whose edit was undone, since it is not the move that takes it away.
+    let is_edit_undone = weave.is_committed_line(id) && weave.undone_removals(id).next().is_some();
+    let step = if weave[id].is_in_head() || is_carried || is_edit_undone {
         weave.last_removal(id)?.step
     } else {
         // A moved line belongs to the change that wrote it, or to the move if it was committed.

@@ -258,9 +258,8 @@ impl<'a> Recorder<'a> {
 
     /// Whether the row is an uncommitted line that is now on disk in the place it was moved from.
     fn is_moving_back(&self, id: RowId) -> bool {
-        self.weave.last_move(id).is_some_and(|earlier| {
-            self.weave[earlier.from].is_on_disk() && !self.weave[earlier.from].is_in_head()
-        })
+        let earlier = self.weave.move_from_place_on_disk(id);
+        earlier.is_some_and(|earlier| !self.weave[earlier.from].is_in_head())
     }
 
     fn remove(&mut self, id: RowId, kind: RemovalKind) {

@@ -8,12 +8,13 @@
 use std::collections::HashSet;
 
 use crate::author::{Author, Manner, Writer};
-use crate::weave::{Commit, Presence, Removal, RemovalKind, RowId, StepId, UndoneRemoval, Weave};
+use crate::weave::{
+    Commit, Move, Presence, Removal, RemovalKind, RowId, StepId, UndoneRemoval, Weave,
+};
 
 /// Puts a removed row back on disk in the last step.
 pub(crate) fn bring_back(weave: &mut Weave, id: RowId) {
     let Some(removal) = weave[id].removal() else { return };
-    let original = weave.before_carrying(id);
     let step = weave.last_step();
     let writer = weave.writer(step);
     if let Writer::Writes(taker) = weave.writer(removal.step)
@@ -29,11 +30,17 @@ pub(crate) fn bring_back(weave: &mut Weave, id: RowId) {
     }
     if is_written_anew(weave, id, removal) {
         weave[id].author = writer.credited();
-    } else if original != id && weave[original].is_on_disk() {
+    } else if let Some(earlier) = weave.move_from_place_on_disk(id)
+        && (removal.takes_moved_committed_line || !weave[id].was_ever_on_disk())
+    {
         // The line had come back in its old place already, and only moves now.
-        let earlier = weave.undone_removals(original).find(|undone| undone.removal == removal);
-        if let Some(undone) = earlier {
-            weave.note_undone(id, undone);
+        let is_same =
+            |undone: &UndoneRemoval| [removal.step, earlier.step].contains(&undone.removal.step);
+        let undone = weave.undone_removals(earlier.from).rfind(is_same);
+        if let Some(undone) = undone
+            && removal.kind != RemovalKind::Rewritten
+        {
+            weave.note_undone(id, UndoneRemoval { removal, ..undone });
         }
     } else {
         // A writer may take back its own removal. The person may only have stashed it, though.
@@ -111,6 +118,27 @@ pub(crate) fn forget_removals_made_good(weave: &mut Weave, id: RowId) {
     }
 }
 
+/// The move that is undone as this row goes, if the line was also edited and its editor has taken
+/// that back. The line only returns to its old place, and the edit has no part in it.
+fn move_undone_alone(weave: &Weave, id: RowId) -> Option<Move> {
+    let undone = weave.undone_removals(id).next_back()?;
+    if was_taken_back(weave, undone) { weave.move_from_place_on_disk(id) } else { None }
+}
+
+/// Whether a removal was undone by the one who had made it.
+fn was_taken_back(weave: &Weave, undone: UndoneRemoval) -> bool {
+    weave.writer(undone.removal.step).actor() == weave.writer(undone.undone_in).actor()
+}
+
+/// Notes that the last step has undone the move, and no other removal of the row in the old place.
+fn note_undone_move(weave: &mut Weave, undone_move: Move) {
+    if weave[undone_move.from].is_in_head() {
+        let removal = Removal::new(undone_move.step, RemovalKind::Rewritten);
+        let undone_in = weave.last_step();
+        weave.note_undone(undone_move.from, UndoneRemoval { removal, undone_in });
+    }
+}
+
 /// What the rest of a step says about whether its deletions do undone removals again.
 pub(crate) struct RedoEvidence {
     /// The steps that first wrote the rows that come back.
@@ -145,7 +173,10 @@ impl RedoEvidence {
         }
         let mut others = Vec::new();
         for id in deleted {
-            if let Some(undone) = self.removal_to_redo(weave, id) {
+            if let Some(earlier) = move_undone_alone(weave, id) {
+                note_undone_move(weave, earlier);
+                others.push(id);
+            } else if let Some(undone) = self.removal_to_redo(weave, id) {
                 weave[id].presence = Presence::Removed(undone.removal);
                 weave.forget_undone(id, undone);
             } else if let Some(&removal) = weave.formerly_committed_removals.get(&id)
@@ -173,10 +204,14 @@ impl RedoEvidence {
             return None;
         }
         let is_whole = !self.still_undone_steps.contains(&undone.removal.step);
+        // To delete a line is not to make the move again that a chat has reverted.
+        let is_reverted_move = undone.removal.kind == RemovalKind::Rewritten
+            && was_taken_back(weave, undone)
+            && weave.writer(undone.undone_in).actor() != Author::NOBODY;
         let is_redone = match weave.writer(weave.last_step()) {
             Writer::Rearranges(_) => true,
             // The person may have run git where nobody saw it.
-            Writer::Writes(Author::NOBODY) => is_whole,
+            Writer::Writes(Author::NOBODY) if !is_reverted_move => is_whole,
             Writer::Writes(_) => is_whole && !self.returning_steps.is_empty(),
         };
         if is_redone { Some(undone) } else { None }

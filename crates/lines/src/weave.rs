@@ -454,13 +454,19 @@ impl Weave {
         self.moves.get(&id).copied()
     }
 
+    /// All moves that led to the row, the last one first.
+    pub fn moves_to(&self, id: RowId) -> impl Iterator<Item = Move> {
+        std::iter::successors(self.last_move(id), |later| self.last_move(later.from))
+    }
+
     /// If the row is a committed line whose move is not committed, the row that HEAD has it as.
     pub fn committed_original(&self, id: RowId) -> Option<RowId> {
-        let mut earlier = self.last_move(id)?.from;
-        while !self[earlier].is_in_head() {
-            earlier = self.last_move(earlier)?.from;
-        }
-        Some(earlier)
+        self.moves_to(id).map(|earlier| earlier.from).find(|&from| self[from].is_in_head())
+    }
+
+    /// If the row's line is on disk in an earlier place, the move that had taken it from there.
+    pub fn move_from_place_on_disk(&self, id: RowId) -> Option<Move> {
+        self.moves_to(id).find(|earlier| self[earlier.from].is_on_disk())
     }
 
     /// Whether HEAD has the row's line, in this place or in one that it was moved from.

@@ -5,6 +5,7 @@ mod formatting;
 mod large;
 mod losses;
 mod moving;
+mod moving_back;
 mod nesting;
 mod parting;
 mod properties;

@@ -15,7 +15,7 @@ const AUTHORS: [Author; 3] = [Author::NOBODY, Author(1), Author(2)];
 const TARGETED_EDITOR: Author = Author(2);
 
 fn config(cases: u32) -> Config {
-    // `PROPTEST_CASES` asks for a longer run.
+    // `PROPTEST_CASES` asks for a longer run, as `cargo xtask stress` does.
     let cases = std::env::var("PROPTEST_CASES").map_or(cases, |cases| cases.parse().unwrap());
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
