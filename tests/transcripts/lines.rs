@@ -155,3 +155,14 @@ story!(a_new_function_in_the_place_of_a_similar_deleted_one_stays_whole, |story,
     a.sh("collision-guard revert . && cat tests.py");
     b.sh("collision-guard commit -m Cart && git status --short");
 });
+
+story!(a_line_that_a_peer_adds_to_is_lost_only_when_its_words_go, |story, a, b| {
+    story.person("echo \"import { a } from 'x'\" > app.js; git add app.js; git commit -qm App");
+    a.edit("app.js", "{ a }", "{ a, b }");
+    b.will("Proceed").edit("app.js", "a, b", "a, b, c");
+    assert!(a.read().notes.is_empty(), "{}", story.transcript());
+    story.person("git checkout -q app.js");
+    a.prompt("Go on");
+    a.sh("collision-guard restore app.js");
+    story.show("app.js");
+});

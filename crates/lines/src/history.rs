@@ -136,7 +136,13 @@ impl History {
         owner: impl Fn(Author) -> bool,
         meant_by: impl Fn(Author) -> bool,
     ) -> Loss {
-        let query = Query { since, owner: &owner, meant_by: &meant_by, counts_emptying: true };
+        let query = Query {
+            since,
+            owner: &owner,
+            meant_by: &meant_by,
+            counts_emptying: true,
+            counts_extending: false,
+        };
         loss::find(&self.weave, query)
     }
 
@@ -147,8 +153,31 @@ impl History {
         owner: impl Fn(Author) -> bool,
         meant_by: impl Fn(Author) -> bool,
     ) -> Loss {
-        let query = Query { since, owner: &owner, meant_by: &meant_by, counts_emptying: false };
+        let query = Query {
+            since,
+            owner: &owner,
+            meant_by: &meant_by,
+            counts_emptying: false,
+            counts_extending: false,
+        };
         loss::find(&self.weave, query)
+    }
+
+    /// The number of lines in [`History::lost`], and of those that others have only added to.
+    pub fn lines_touched(
+        &self,
+        since: usize,
+        owner: impl Fn(Author) -> bool,
+        meant_by: impl Fn(Author) -> bool,
+    ) -> usize {
+        let query = Query {
+            since,
+            owner: &owner,
+            meant_by: &meant_by,
+            counts_emptying: true,
+            counts_extending: true,
+        };
+        loss::find(&self.weave, query).lines
     }
 
     /// The uncommitted lines of other authors that `taker` has removed, in blocks of neighbours.

@@ -29,7 +29,7 @@
 //! | Change the rows as the plan says | `record` | `undo`, `shadows`, `earlier_layout`, `later_layout`, `earlier_form` |
 //! | Find a version from git among the rows | `locate` | `reading`, `committed` |
 //! | Put changes in or leave them out | `view` | `credit`, `succession`, `follow`, `layout`, `nesting`, `commas` |
-//! | Find and restore lost work | `loss` | the same, and `taken` |
+//! | Find and restore lost work | `loss` | the same, `extension` and `taken` |
 //! | Put incoming changes next to uncommitted ones | `interleave` | |
 //!
 //! `window`, `diff` and `slide` compare lists of lines for all of them. `spelling`, with `tokens` and
@@ -46,6 +46,7 @@ mod earlier_form;
 mod earlier_layout;
 mod edits;
 mod entangled;
+mod extension;
 mod follow;
 mod history;
 mod interleave;

@@ -6,10 +6,11 @@
 //! code on both sides of it is gone, or when somebody has written into a block that would be
 //! deleted.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::author::{Author, Who};
 use crate::credit::Credits;
+use crate::extension::Replacements;
 use crate::weave::{
     Commit, Presence, Removal, RemovalKind, Row, RowId, RowSet, StepId, UndoneRemoval, Weave,
 };
@@ -36,6 +37,8 @@ pub(crate) struct Query<'a> {
     pub meant_by: Who<'a>,
     /// That the owner had emptied the file, and it has come back, is a loss too.
     pub counts_emptying: bool,
+    /// A line is lost as soon as somebody has added to it.
+    pub counts_extending: bool,
 }
 
 pub(crate) fn find(weave: &Weave, query: Query) -> Loss {
@@ -46,6 +49,7 @@ pub(crate) fn find(weave: &Weave, query: Query) -> Loss {
         query,
         credits: Credits::new(weave, &in_head, &on_disk),
         other_forms: other_forms_last_seen(weave),
+        replacements: Replacements::new(weave),
     };
 
     let mut loss = Loss::default();
@@ -60,9 +64,8 @@ pub(crate) fn find(weave: &Weave, query: Query) -> Loss {
                 loss.text.push(weave.text(id).to_vec());
                 steps.insert(removal.step.number());
                 chosen.set(id, true);
-                // If only its move was lost, the line must not be there twice.
-                if let Some(earlier) = weave.move_from_place_on_disk(id) {
-                    chosen.set(earlier.from, false);
+                if let Some(earlier) = search.earlier_self_on_disk(id) {
+                    chosen.set(earlier, false);
                 }
             } else if on_disk.contains(id)
                 && let Some(undone) = search.undone(id)
@@ -141,6 +144,7 @@ struct Search<'a> {
     query: Query<'a>,
     credits: Credits<'a>,
     other_forms: HashMap<RowId, StepId>,
+    replacements: Replacements<'a>,
 }
 
 impl Search<'_> {
@@ -160,11 +164,43 @@ impl Search<'_> {
             && row.was_ever_on_disk()
             && !lives_on
             && !removal.takes_moved_committed_line
-            && self.counts(removal.step)
             && self.credits.authors(id).any(self.query.owner)
             && !self.was_given_up(id)
             && !self.was_brought_by_git(id);
-        if is_lost { Some(removal) } else { None }
+        if !is_lost {
+            return None;
+        }
+        let removal = self.removal_of_last_extension(id, removal)?;
+        if self.counts(removal.step) { Some(removal) } else { None }
+    }
+
+    /// A line that others have only added to goes with the last line that holds it. `None` if that
+    /// is still there, is committed, or is the owner's and so can be lost by itself.
+    fn removal_of_last_extension(&self, id: RowId, mut removal: Removal) -> Option<Removal> {
+        let is_owners = |step| (self.query.owner)(self.weave.writer(step).credited());
+        if self.query.counts_extending || is_owners(removal.step) {
+            return Some(removal);
+        }
+        for extension in self.replacements.extensions(id) {
+            let row = &self.weave[extension];
+            removal = row.removal()?;
+            let lives_on = removal.kind == RemovalKind::Rewritten || row.commit != Commit::Never;
+            if lives_on || is_owners(row.added_in) {
+                return None;
+            }
+        }
+        Some(removal)
+    }
+
+    /// The row that gives way when a lost line comes back, or the line would be there twice: its old
+    /// place, its committed form, or the form that it only added to.
+    fn earlier_self_on_disk(&self, id: RowId) -> Option<RowId> {
+        if let Some(earlier) = self.weave.move_from_place_on_disk(id) {
+            return Some(earlier.from);
+        }
+        let form = self.replacements.earlier_forms(id).find(|&it| self.weave[it].is_on_disk())?;
+        let gives_way = self.weave[form].is_in_head() || self.replacements.only_adds_to(id, form);
+        if gives_way { Some(form) } else { None }
     }
 
     /// Conflict markers and the lines that a merge brings in have no author, but they are not the
@@ -229,11 +265,15 @@ impl Search<'_> {
         if successors.into_keys().any(|id| is_lost(id) || is_lost(self.weave.before_carrying(id))) {
             return true;
         }
+        let taken = self.weave.order.iter().filter(|&&id| self.taken(id).is_some());
+        let giving_way: HashSet<RowId> =
+            taken.filter_map(|&id| self.earlier_self_on_disk(id)).collect();
         self.weave.order.iter().any(|&id| {
             let row = &self.weave[id];
             let has_other_form = row.was_removed_as(RemovalKind::Rewritten);
-            self.undone(id).is_some()
-                && (has_other_form || (row.is_on_disk() && self.is_others_work(id)))
+            let is_in_the_way =
+                || row.is_on_disk() && self.is_others_work(id) && !giving_way.contains(&id);
+            self.undone(id).is_some() && (has_other_form || is_in_the_way())
         })
     }
 

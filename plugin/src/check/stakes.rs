@@ -288,7 +288,7 @@ fn proposed_content(
 }
 
 fn lines_lost(view: &LineView, since_step: usize, peers: &BTreeSet<&ChatId>) -> usize {
-    view.history.lost(since_step, |author| is_by(view, author, peers), |_| false).lines
+    view.history.lines_touched(since_step, |author| is_by(view, author, peers), |_| false)
 }
 
 fn is_by(view: &LineView, author: lines::Author, peers: &BTreeSet<&ChatId>) -> bool {

@@ -161,7 +161,7 @@ fn without_own_lines(
         return Ok(if is_own_empty_file { Exact::ABSENT } else { version });
     }
     let mut merged = None;
-    if has_overwritten_others(changed) {
+    if has_overwritten_others(changed, view) {
         merged = rewind::merge_backwards(changed, view, text)?;
     }
     let rest = match merged {
@@ -176,9 +176,11 @@ fn without_own_lines(
 }
 
 /// Whether the chat has edited or removed uncommitted lines of somebody else's.
-fn has_overwritten_others(changed: &ChangedFile) -> bool {
+fn has_overwritten_others(changed: &ChangedFile, view: &LineView) -> bool {
     let is_another = |author: Option<&Author>| !changed.takes(author);
-    changed.record.loss(0, is_another, is_another).is_some()
+    let is_anothers = |number| is_another(view.author(number));
+    view.history.lines_touched(0, is_anothers, is_anothers) > 0
+        || changed.record.loss(0, is_another, is_another).is_some()
 }
 
 fn has_own_lines(changed: &ChangedFile, outcome: &Outcome) -> Result<bool, Obstacle> {

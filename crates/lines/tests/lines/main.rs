@@ -1,6 +1,7 @@
 //! Tests of the crate through its public interface.
 
 mod compare;
+mod extending;
 mod formatting;
 mod large;
 mod losses;
