@@ -26,7 +26,7 @@
 //! | Job | Start at | Its helpers |
 //! | --- | --- | --- |
 //! | Relate a new version to the rows | `plan` | `matching`, `lookalike`, `outline`, `reformat`, `spacing`, `moves`, `edits` |
-//! | Change the rows as the plan says | `record` | `undo`, `shadows`, `earlier_layout`, `later_layout`, `earlier_form` |
+//! | Change the rows as the plan says | `record` | `undo`, `unseen_moves`, `shadows`, `earlier_layout`, `later_layout`, `earlier_form` |
 //! | Find a version from git among the rows | `locate` | `reading`, `committed` |
 //! | Put changes in or leave them out | `view` | `credit`, `succession`, `follow`, `layout`, `nesting`, `commas` |
 //! | Find and restore lost work | `loss` | the same, `extension` and `taken` |
@@ -73,6 +73,7 @@ mod taken;
 mod text;
 mod tokens;
 mod undo;
+mod unseen_moves;
 mod view;
 mod weave;
 mod window;

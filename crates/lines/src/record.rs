@@ -15,7 +15,7 @@ use crate::weave::{
     Weave,
 };
 use crate::window::{self, Window};
-use crate::{earlier_layout, later_layout, layout, shadows, text};
+use crate::{earlier_layout, later_layout, layout, shadows, text, unseen_moves};
 
 /// Records `content` as a new step.
 pub(crate) fn push(weave: &mut Weave, content: &[u8], writer: Writer, manner: Manner) {
@@ -46,6 +46,7 @@ pub(crate) fn apply(weave: &mut Weave, content: &[u8]) {
         later_layout::add(weave);
         earlier_layout::add(weave);
         shadows::add(weave);
+        unseen_moves::redo(weave);
     }
 }
 

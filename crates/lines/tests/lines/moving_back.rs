@@ -214,3 +214,13 @@ fn a_function_that_was_moved_and_edited_is_committed_whole() {
     assert_eq!(story.without("a"), story.disk());
     assert_eq!(story.only("b"), story.disk());
 }
+
+#[test]
+fn a_move_that_no_longer_shows_comes_through_a_stash() {
+    let stashed = [("b", "2|1|3|"), ("a", "1|3|"), ("git c", "1|2|3|"), ("git c", "1|3|")];
+    let mut story = Story::new("1|2|3|", &stashed);
+    assert_eq!(story.without("a"), "2|1|3|");
+    story.step("-", "3|");
+    assert_eq!(story.only("-"), "2|3|");
+    story.assert_nothing_lost();
+}
