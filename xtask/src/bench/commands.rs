@@ -86,9 +86,8 @@ fn beside_git(setup: &Setup, files: usize, rounds: usize) -> Result<()> {
             }
             gits_times.push(milliseconds_since(start));
         }
-                // How far git shortens an id depends on the other objects in the repository.
+        // How far git shortens an id depends on the other objects in the repository.
         for state in [["diff", "--full-index", "HEAD"], ["diff", "--full-index", "incoming"]] {
-
             ensure!(guarded.git(&state) == plain.git(&state), "the commands did not do git's job");
         }
     }
