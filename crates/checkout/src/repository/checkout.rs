@@ -8,6 +8,8 @@ use pathnorm::Folding;
 use super::command::Git;
 use super::config::{Config, is_true};
 use super::conversion::KnownConversions;
+use super::index_line_ends::IndexLineEnds;
+
 use super::error::{Error, Result};
 use super::text::{records, text};
 
@@ -36,6 +38,7 @@ pub struct Checkout {
     folding: Option<Folding>,
     pub(super) runs_hooks: bool,
     pub(super) known_conversions: KnownConversions,
+    pub(super) known_index: Option<IndexLineEnds>,
 }
 
 impl Checkout {
@@ -47,6 +50,7 @@ impl Checkout {
             folding: None,
             runs_hooks: true,
             known_conversions: KnownConversions::default(),
+            known_index: None,
         }
     }
 

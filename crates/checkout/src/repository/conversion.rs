@@ -2,7 +2,7 @@
 //!
 //! Attributes and settings can make git convert a file on its way in and out: its line ends, its
 //! encoding, `$Id$`, or anything at all by a filter driver such as LFS. This module only says what
-//! they mean. `forms` asks git for them, and `to_git` and `to_disk` let git carry them out.
+//! they mean. `forms` asks git for them, and `to_git` and `to_disk` have them carried out.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -33,6 +33,9 @@ pub(super) struct Conversion {
     pub line_ends: LineEnds,
     /// False if git is sure to leave the line ends of a blob as they are.
     may_write_crlf: bool,
+    /// Git is sure to write CRLF wherever it converts line ends.
+    surely_writes_crlf: bool,
+
     pub expands_ident: bool,
     pub encoding: Option<String>,
     pub filter: Option<Filter>,
@@ -66,7 +69,12 @@ impl Conversion {
         let prefers_crlf = cfg!(windows)
             || config.get("core.autocrlf").is_some_and(is_true)
             || config.get("core.eol").is_some_and(|end| end.eq_ignore_ascii_case("crlf"));
+        let is_input = |value: &str| value.eq_ignore_ascii_case("input");
+        let has_autocrlf =
+            config.get("core.autocrlf").is_some_and(|it| is_true(it) && !is_input(it));
+        let asks_for_lf = eol == "lf" || is_input(text) || is_input(crlf);
         Conversion {
+            surely_writes_crlf: eol == "crlf" || (has_autocrlf && !asks_for_lf),
             line_ends: LineEnds::new(text, crlf, eol, config),
             may_write_crlf: eol == "crlf" || (eol != "lf" && prefers_crlf),
             expands_ident: ident == "set",
@@ -89,6 +97,11 @@ impl Conversion {
     pub fn checks_out_unchanged(&self) -> bool {
         let keeps_line_ends = self.line_ends == LineEnds::Kept || !self.may_write_crlf;
         keeps_line_ends && self.touches_only_line_ends()
+    }
+
+    /// Whether all that happens to plain text on its way to the disk is that LF becomes CRLF.
+    pub fn checks_out_with_crlf(&self) -> bool {
+        self.line_ends != LineEnds::Kept && self.surely_writes_crlf && self.touches_only_line_ends()
     }
 
     pub fn touches_only_line_ends(&self) -> bool {

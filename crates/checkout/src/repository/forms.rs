@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::checkout::Checkout;
 use super::conversion::{ATTRIBUTES, Conversion, Form};
 use super::error::{Error, Result};
+use super::index_line_ends::IndexLineEnds;
 use super::name::Name;
 use super::text::{fields, text};
 
@@ -21,8 +22,11 @@ impl Checkout {
     /// Asks git once how `paths` are converted. This handle and its later clones then go by that
     /// answer, so they must not be kept for long.
     pub fn remember_conversions(&mut self, paths: &[PathBuf]) -> Result<()> {
-        let known = paths.iter().cloned().zip(self.conversions(paths)?).collect();
-        self.known_conversions = Arc::new(known);
+        let conversions = self.conversions(paths)?;
+        let names = conversions.iter().map(|(name, _)| name.clone());
+        self.known_index = Some(IndexLineEnds::of(self, names));
+        self.known_conversions = Arc::new(paths.iter().cloned().zip(conversions).collect());
+
         Ok(())
     }
 

@@ -25,6 +25,8 @@ mod folders;
 mod forms;
 mod head;
 mod ignore;
+mod index_line_ends;
+mod line_ends;
 mod mark;
 mod merge;
 mod name;

@@ -11,6 +11,7 @@ use super::checkout::{Checkout, Oid};
 use super::command::Git;
 use super::conversion::Form;
 use super::error::{Error, Result};
+use super::line_ends;
 use super::name::Name;
 use super::store::store_blobs;
 
@@ -29,6 +30,11 @@ impl Checkout {
             let (_, blob) = files[position];
             if conversion.checks_out_unchanged() {
                 on_disk[position] = blob.to_vec();
+            } else if conversion.checks_out_with_crlf()
+                && !blob.contains(&b'\r')
+                && line_ends::looks_like_text(blob)
+            {
+                on_disk[position] = line_ends::with_crlf(blob);
             } else {
                 positions.push(position);
                 names.push(name.clone());

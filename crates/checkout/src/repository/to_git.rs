@@ -4,8 +4,10 @@
 //! bytes may be old versions that are nowhere on disk. So they go through a scratch repository.
 //! It is told each path's conversions outright, as they were worked out in the real one. Then each
 //! version in turn is written there under its real name, and one `git hash-object` converts it.
+//!
+//! Plain text of which only the line ends change needs no git: see [`line_ends`].
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -13,8 +15,9 @@ use super::checkout::{Checkout, Oid};
 use super::command::Git;
 use super::conversion::{Conversion, Filter, LineEnds};
 use super::error::{Error, Result};
+use super::index_line_ends::IndexLineEnds;
+use super::line_ends::{self, has_crlf};
 use super::name::Name;
-use super::stored::{Place, into_stored};
 use super::text::{quote, text};
 
 /// One version of a file that git has to convert.
@@ -47,10 +50,19 @@ impl Checkout {
                 jobs.push(Job { position, name, content, conversion });
             }
         }
+        self.keep_line_ends_where_the_index_has_crlf(&mut jobs)?;
+        let is_plain = |job: &mut Job| {
+            job.conversion.touches_only_line_ends() && line_ends::looks_like_text(job.content)
+        };
+        for job in jobs.extract_if(.., is_plain) {
+            blobs[job.position] = match job.conversion.line_ends {
+                LineEnds::Kept => job.content.to_vec(),
+                LineEnds::Converted | LineEnds::Guessed => line_ends::with_lf(job.content),
+            };
+        }
         if jobs.is_empty() {
             return Ok(blobs);
         }
-        self.keep_line_ends_where_the_index_has_crlf(&mut jobs)?;
 
         let folder = tempfile::tempdir()?;
         let scratch = Checkout::at(folder.path()).until(self.deadline());
@@ -67,30 +79,14 @@ impl Checkout {
     /// With `text=auto`, git leaves a file's line ends alone if it was added with CRLF before. The
     /// scratch repository has no index to see that in.
     fn keep_line_ends_where_the_index_has_crlf(&self, jobs: &mut [Job]) -> Result<()> {
-        let mut guessed: Vec<&mut Job> =
+        let guessed: Vec<&mut Job> =
             jobs.iter_mut().filter(|job| job.conversion.line_ends == LineEnds::Guessed).collect();
-        let names: Vec<Name> = guessed.iter().map(|job| job.name.clone()).collect();
-        let mut listed = self.list(Place::Index, &names)?;
-        // In a conflict, git goes by our side.
-        if listed.iter().flatten().any(|entry| entry.is_unmerged) {
-            for (entry, ours) in listed.iter_mut().zip(self.list(Place::Head, &names)?) {
-                if entry.as_ref().is_some_and(|entry| entry.is_unmerged) {
-                    *entry = ours;
-                }
-            }
+        let mut index = self.known_index.clone().unwrap_or_else(|| IndexLineEnds::of(self, []));
+        if !guessed.iter().all(|job| index.covers(&job.name)) {
+            index = IndexLineEnds::of(self, guessed.iter().map(|job| job.name.clone()));
         }
-
-        let mut reader = self.blob_reader(u64::MAX);
-        let mut blob_has_crlf: HashMap<Oid, bool> = HashMap::new();
-        for (job, entry) in guessed.iter_mut().zip(listed) {
-            let Some(stored) = into_stored(entry) else {
-                continue;
-            };
-            if !blob_has_crlf.contains_key(&stored.id) {
-                let blob = reader.read_existing(&stored.id)?;
-                blob_has_crlf.insert(stored.id.clone(), has_crlf(&blob) && looks_like_text(&blob));
-            }
-            if blob_has_crlf[&stored.id] {
+        for job in guessed {
+            if index.has_crlf(&job.name)? {
                 job.conversion.line_ends = LineEnds::Kept;
             }
         }
@@ -196,30 +192,4 @@ fn with_filter(mut git: Git, filter: &Filter, real_root: &Path) -> Git {
         git = git.setting(&format!("filter.{name}.process"), format!("{enter_root}{process}"));
     }
     git.setting(&format!("filter.{name}.required"), filter.is_required.to_string())
-}
-
-fn has_crlf(content: &[u8]) -> bool {
-    content.windows(2).any(|pair| pair == b"\r\n")
-}
-
-/// Git's guess for `text=auto`: no NUL, no lone CR, and hardly any control characters.
-fn looks_like_text(content: &[u8]) -> bool {
-    const BACKSPACE: u8 = 0x08;
-    const FORM_FEED: u8 = 0x0c;
-    const ESCAPE: u8 = 0x1b;
-    const DOS_END_OF_FILE: u8 = 0x1a;
-
-    let content = content.strip_suffix(&[DOS_END_OF_FILE]).unwrap_or(content);
-    let (mut printable, mut control) = (0_usize, 0_usize);
-    for (position, &byte) in content.iter().enumerate() {
-        match byte {
-            0 => return false,
-            b'\r' if content.get(position + 1) != Some(&b'\n') => return false,
-            b'\r' | b'\n' => {}
-            b'\t' | BACKSPACE | FORM_FEED | ESCAPE => printable += 1,
-            _ if byte.is_ascii_control() => control += 1,
-            _ => printable += 1,
-        }
-    }
-    control <= printable / 128
 }

@@ -16,14 +16,21 @@ const CONVERSIONS: &str = r#"
     git add . && git commit -qm start
     printf '%s\n' '*.auto text=auto' '*.crlf eol=crlf' '*.id ident' '*.both text=auto ident' \
         '*.wide text working-tree-encoding=UTF-16LE' '*.up filter=upper' '*.off filter=unknown' \
-        '*.bin binary eol=crlf' '.gitattributes text' > .gitattributes
+        '*.lf text eol=lf' '*.input crlf=input' '*.bin binary eol=crlf' '.gitattributes text' > .gitattributes
     mkdir deep && echo '*.auto -text' > deep/.gitattributes
     echo 'tr a-z A-Z; echo "$1"' > clean.sh
     git config filter.upper.clean 'sh clean.sh %f'
     git config filter.upper.smudge 'tr A-Z a-z'
 "#;
 
-const SAMPLES: [(&str, &[u8]); 17] = [
+const SAMPLES: [(&str, &[u8]); 24] = [
+    ("plain", b"a\nb"),
+    ("plain", b"a\rb\r\n"),
+    ("new.auto", b"\x01\x02\r\n"),
+    ("a.crlf", b"\x01\r\r\n\n"),
+    ("a.lf", b"a\r\n\r\n"),
+    ("a.input", b"a\r\nb\n"),
+    ("a.bin", b"a\r\nb\n"),
     ("plain", b"a\r\nb\n"),
     ("new.auto", b"a\r\nb\r\n"),
     ("new.auto", b"a\r\nb\nc"),
@@ -66,7 +73,14 @@ fn forms_follow_attributes_and_settings() {
 #[test]
 fn both_directions_agree_with_git_and_write_nothing() {
     with_repo(CONVERSIONS, |repo| {
-        for (autocrlf, eol) in [("false", "native"), ("true", "native"), ("false", "crlf")] {
+        let settings = [
+            ("false", "native"),
+            ("true", "native"),
+            ("true", "lf"),
+            ("input", "native"),
+            ("false", "crlf"),
+        ];
+        for (autocrlf, eol) in settings {
             repo.sh(&format!("git config core.eol {eol}"));
             repo.sh(&format!("git config core.autocrlf {autocrlf}; git config core.safecrlf true"));
             let untouched = repo.git_files();
@@ -116,6 +130,26 @@ fn the_number_of_processes_does_not_grow_with_the_files() {
         assert_eq!(count(1, b"a\r\n"), count(2000, b"a\r\n"));
         let lookup = repo.count_processes(|| drop(repo.git.forms(&repo.paths(&["a"])).unwrap()));
         assert_eq!(count(2000, b"a\n"), lookup);
+    });
+}
+
+#[test]
+fn remembered_files_with_crlf_share_their_processes() {
+    with_repo(CONVERSIONS, |repo| {
+        repo.sh("for n in 1 2 3 4; do echo $n > $n.txt; done; git add *.txt");
+        repo.sh("git config core.autocrlf true");
+        let count = |names: &[&str]| {
+            let (mut git, paths) = (repo.git.clone(), repo.paths(names));
+            git.remember_conversions(&paths).unwrap();
+            repo.count_processes(|| {
+                for path in &paths {
+                    assert_eq!(git.to_git_form(&[(path, b"a\r\n")]).unwrap(), [b"a\n"]);
+                    assert_eq!(git.to_disk_form(&[(path, b"a\n")]).unwrap(), [b"a\r\n"]);
+                }
+                drop(git);
+            })
+        };
+        assert_eq!(count(&["1.txt"]), count(&["2.txt", "3.txt", "4.txt"]));
     });
 }
 

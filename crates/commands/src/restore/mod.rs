@@ -39,10 +39,7 @@ pub fn list(context: &Context) -> Result<String> {
                 argument: viewpoint.argument(&record.file),
                 who: recorder.ledger().read(|state| Some(viewpoint.who(state, loss.chat()?)))?,
                 lines: loss.loss.lines,
-                clash: matches!(
-                    remedy::find(recorder, &record, &all, &[loss])?,
-                    Remedy::Clash { .. }
-                ),
+                clash: remedy::is_clash(recorder, &record, loss)?,
             });
         }
         Ok(())

@@ -26,6 +26,12 @@ pub enum Remedy {
     Clash { lost_lines: Vec<Vec<u8>>, saved_version: Option<Exact> },
 }
 
+/// Whether later changes are in the way of `loss`.
+pub fn is_clash(recorder: &Recorder, record: &FileRecord, loss: &OwnedLoss) -> Result<bool> {
+    // The other losses serve only to count the lines that come back.
+    Ok(matches!(find(recorder, record, &[], &[loss])?, Remedy::Clash { .. }))
+}
+
 /// The remedy for the `wanted` ones among `all` losses in the file.
 pub fn find(
     recorder: &Recorder,
