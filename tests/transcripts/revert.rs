@@ -83,6 +83,17 @@ case!(a_peers_lines_go_back_with_a_file_whose_old_name_the_chat_had_used, |story
     holds(story, "index.js", INDEX);
 });
 
+case!(a_file_that_moves_again_after_a_committed_move_keeps_its_committed_lines, |story, a, b| {
+    a.sh("mv index.js main.js");
+    story.person("git add -A && git commit -qm Move");
+    b.edit("main.js", "one", "ONE");
+    a.sh("mv main.js app.js");
+    succeeds(story, &mut b, "revert .");
+    holds(story, "app.js", INDEX);
+    succeeds(story, &mut a, "revert .");
+    prints(story, "git status --short", "");
+});
+
 case!(a_staged_move_is_taken_out_of_the_index_too, |story, a, b| {
     let before = with_the_persons_line(story);
     a.sh("git mv index.js main.js");

@@ -1,6 +1,7 @@
 //! Moving or copying a file does not make a chat the author of the lines in it.
 
 use anyhow::Result;
+use checkout::Place;
 use ledger::{
     Basis, Call, Entry, HeadPosition, Journal, Kind, Maker, Record, Stamp, Summary, Touch, Version,
 };
@@ -87,6 +88,7 @@ pub(crate) fn record_move_by(
     if kind == Kind::Absent || !can_be_replaced(&own, &journal, maker) {
         return Ok(());
     }
+    forget_committed_moves(recorder, source, &mut journal)?;
     let content = journal.content(latest)?;
     // With no content to compare, the stamp is all that says that the file is unchanged.
     let stamp = if content.is_some() { Stamp::ABSENT } else { files::stamp(file.path()) };
@@ -130,6 +132,25 @@ pub(crate) fn record_move_by(
         }
         records.push(Record::Summary(source.clone(), Summary { stamp: Stamp::ABSENT, ..summary }));
     })?;
+    Ok(())
+}
+
+/// If HEAD holds `file`, the moves that led to that name are committed. They must not pass for the
+/// start of its next move, or it would be compared with what HEAD holds under a name that is gone.
+fn forget_committed_moves(
+    recorder: &Recorder,
+    file: &FileKey,
+    journal: &mut Journal,
+) -> Result<()> {
+    let (Some(_), Some(root)) = (whole_file::former_name(journal), file.checkout()) else {
+        return Ok(());
+    };
+    let in_head = recorder.git(&root).stored(Place::Head, &[file.path().to_owned()])?;
+    if in_head[0].is_some() {
+        for index in 0..journal.len() {
+            journal.amend(index, |version| version.moved_from = None);
+        }
+    }
     Ok(())
 }
 
