@@ -4,7 +4,7 @@
 use std::time::Instant;
 
 use fastrand::Rng;
-use story::{Chat, INDEX, Story};
+use story::{Chat, INDEX, Story, Tool};
 
 use crate::support::rounds;
 
@@ -110,6 +110,68 @@ fn a_killed_restore() {
 #[test]
 fn a_killed_revert() {
     check_kills(REVERT, 22, &[has_draft, |story| !story.get("index.js").contains("MINE")]);
+}
+
+/// `a` has moved a folder, with a line of its own and a line of `b`'s in each file. It runs `command`,
+/// which is killed at `sign`, and runs it again. Returns what each chat then commits.
+fn commits_after_move(command: &str, sign: fn(&Story) -> bool) -> String {
+    let story = Story::default();
+    for number in 0..FILES {
+        story.put(&format!("files/{number}"), format!("{INDEX}{number}\n"));
+    }
+    story.run("git add -A; git commit -qm Files");
+    let mut a = story.chat("a", "The first chat");
+    let mut b = story.chat("b", "The second chat");
+    a.sh("perl -pi -e s/one/MINE/ files/* src/util.js");
+    b.will("Proceed").sh("perl -pi -e s/ten/PEER/ files/* src/util.js");
+    a.will("Proceed").sh("git mv files moved");
+    if command == RESTORE {
+        story.run("git reset -q --hard");
+        a.prompt("Go on");
+    }
+
+    let call = a.start(Tool::bash(command));
+    story.run_and_kill(command, || sign(&story));
+    a.end(call);
+    b.beat();
+    a.sh(command);
+    let commits = format!(
+        "git status --porcelain; {COMMIT} | grep Left; git show --format= --no-renames
+         collision-guard --chat b commit -m Peer | grep Left; git show --format= --no-renames
+         git status --porcelain; ls -A .git/collision-guard-notes"
+    );
+    story.run(&commits).output
+}
+
+fn check_kills_in_move(command: &str, signs: &[fn(&Story) -> bool]) {
+    let expected = commits_after_move(command, |_| false);
+    assert_eq!(expected.matches("PEER").count(), FILES + 1, "{expected}");
+    for (number, sign) in signs.iter().enumerate() {
+        assert_eq!(commits_after_move(command, *sign), expected, "killed at sign {number}");
+    }
+}
+
+fn has(story: &Story, path: &str) -> bool {
+    story.repo.join(path).exists()
+}
+
+fn is_undone(story: &Story, path: &str) -> bool {
+    std::fs::read_to_string(story.repo.join(path)).is_ok_and(|text| !text.contains("MINE"))
+}
+
+#[test]
+fn a_killed_revert_of_a_move() {
+    let signs: [fn(&Story) -> bool; 3] = [
+        |story| is_undone(story, "moved/1") || has(story, "files/1"),
+        |story| has(story, "files/2"),
+        |story| is_undone(story, "src/util.js"),
+    ];
+    check_kills_in_move(REVERT, &signs);
+}
+
+#[test]
+fn a_killed_restore_of_a_move() {
+    check_kills_in_move(RESTORE, &[|story| has(story, "moved/1"), |story| !has(story, "files/1")]);
 }
 
 /// Gives `command` more and more room, until that is enough.

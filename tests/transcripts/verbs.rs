@@ -130,6 +130,13 @@ case!(
         check("restore --all");
         check("--chat a commit -m One");
         check("--chat b revert .");
+        b.sh("sed -i s/ten/TEN/ many/*");
+        a.sh("mv many moved");
+        story.person("git reset -q --hard; git clean -fdq");
+        check("restore --all");
+        prints(story, "test ! -e many/1 && grep -c TEN moved/1", "1\n");
+        check("--chat a revert .");
+        check("--chat b revert .");
         prints(
             story,
             "git status --short; git show HEAD:many/1",

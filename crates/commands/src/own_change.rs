@@ -3,9 +3,10 @@
 //! A sandboxed shell cannot write to the ledger. That is no failure: the chat's own process finds
 //! the changes when the command ends.
 
+use checkout::Checkout;
 use ledger::{Basis, Maker};
 use pathnorm::FileKey;
-use recorder::{Loser, Occasion, clock};
+use recorder::{ChangeNote, Loser, Occasion, PostedNote, clock};
 use terms::CallId;
 
 use crate::context::Context;
@@ -21,11 +22,18 @@ pub fn record(context: &Context, files: &[FileKey], basis: Basis) {
     recorded.ok();
 }
 
-/// Call this before [`record`], so that the lines in the file keep their authors.
-pub fn record_move(context: &Context, from: &FileKey, to: &FileKey) {
-    if let Some(maker) = maker(context, Basis::Rearranged) {
-        recorder::record_own_move(&context.recorder, &maker, from, to).ok();
+/// Notes that files are about to be renamed. Settle the note before [`record`], so that the lines in
+/// them keep their authors.
+pub fn announce_moves(
+    context: &Context,
+    git: &Checkout,
+    moves: Vec<(FileKey, FileKey)>,
+) -> Option<PostedNote> {
+    if moves.is_empty() {
+        return None;
     }
+    let maker = maker(context, Basis::Rearranged)?;
+    Some(ChangeNote { maker, moves, deletions: Vec::new() }.post(git))
 }
 
 /// Whether `maker` is a command of the guard.
@@ -40,10 +48,16 @@ pub fn maker(context: &Context, basis: Basis) -> Option<Maker> {
     Some(Maker { actor, call, basis, replaced_whole: false, is_late: false })
 }
 
-/// Records that a deletion of `file` by `deleter` has been restored. It has no content by which
-/// its author could be known again, so it is put down to the deleter anew.
-pub fn record_restored_deletion(context: &Context, file: &FileKey, deleter: &Loser) {
-    let deleter = deleter.actor();
-    let as_deleter = Context { actor: deleter.as_ref(), ..*context };
-    record(&as_deleter, std::slice::from_ref(file), Basis::Named);
+/// Notes that `deleter`'s deletions of `files` are about to be restored. A deletion has no content
+/// by which its author could be known again, so it is put down to the deleter anew.
+/// `None` for the person's deletions, which need no author.
+pub fn announce_deletions(
+    context: &Context,
+    files: Vec<FileKey>,
+    deleter: &Loser,
+) -> Option<PostedNote> {
+    let git = context.recorder.git(&files.first()?.checkout()?);
+    let deleter = deleter.actor()?;
+    let maker = maker(&Context { actor: Some(&deleter), ..*context }, Basis::Named)?;
+    Some(ChangeNote { maker, moves: Vec::new(), deletions: files }.post(&git))
 }

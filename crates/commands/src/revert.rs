@@ -9,11 +9,12 @@ use decision::commands::revert::{self, RevertError, Reverted};
 use decision::commands::{Command, LeftOut};
 use ledger::Basis;
 use pathnorm::FileKey;
+use recorder::files;
 
 use crate::context::{Context, Runner, Shown};
 use crate::left_out::LeftOutPaths;
 use crate::paths::{self, Selection, paths_of};
-use crate::replacement::{self, NewContent, Replacement, Seen};
+use crate::replacement::{self, Replacement, Seen};
 use crate::share::{self, ChangedFile, Obstacle, OnDisk, Planned, Undo};
 use crate::staging::IndexUpdate;
 use crate::viewpoint::Viewpoint;
@@ -106,39 +107,43 @@ pub fn carry_out(context: &Context, git: &Checkout, mut undos: Vec<Undo>) -> Res
         copies.extend(replacement::save_copy(context.recorder.ledger(), &undo.seen)?);
     }
 
+    let renames =
+        undos.iter().filter_map(|it| Some((it.seen.file.clone(), it.renamed_to()?.clone())));
+    let note = own_change::announce_moves(context, git, renames.collect());
+
+    // The index goes first. Once a file is back, nothing says whose its staged move was.
+    index_update.apply(git)?;
     let mut changed_files = Vec::new();
-    let outcome = change_files(context, git, undos, &mut changed_files);
+    let outcome = change_files(git, undos, &mut changed_files);
+    if let Some(note) = note {
+        note.settle(&context.recorder);
+    }
     // What another chat undoes is put down to that chat's command, so it is a loss that can be restored.
     let maker = if matches!(context.runner, Runner::OtherChat(_)) { None } else { context.actor };
     own_change::record(&Context { actor: maker, ..*context }, &changed_files, Basis::Rearranged);
     outcome.map_err(|cause| replacement::with_sandbox_advice(context, cause))?;
-    index_update.apply(git)?;
     Ok(copies)
 }
 
 /// Adds each file that it changes to `changed_files`, so that those are known after a failure too.
-fn change_files(
-    context: &Context,
-    git: &Checkout,
-    undos: Vec<Undo>,
-    changed_files: &mut Vec<FileKey>,
-) -> Result<()> {
+fn change_files(git: &Checkout, undos: Vec<Undo>, changed_files: &mut Vec<FileKey>) -> Result<()> {
     let mut to_check_out = Vec::new();
-    let mut moves = Vec::new();
-    for Undo { seen, moved_back_to, on_disk, .. } in undos {
-        let destination = match &moved_back_to {
-            Some(old_name) => Seen::absent(old_name),
-            None => seen.clone(),
+    for undo in undos {
+        if let Some(old_name) = undo.renamed_to().cloned() {
+            move_back(undo, &old_name, changed_files, &mut to_check_out)?;
+            continue;
+        }
+        // A file that was moved and then deleted comes back under its old name.
+        let destination = match &undo.moved_back_to {
+            Some(old_name) if !undo.deletes_file() => Seen::absent(old_name),
+            _ => undo.seen,
         };
-        match on_disk {
+        match undo.on_disk {
             OnDisk::Unchanged => continue,
             OnDisk::AsCommitted => to_check_out.push(destination.clone()),
             OnDisk::Replaced(new) => Replacement { old: destination.clone(), new }.write()?,
         }
-        changed_files.push(destination.file.clone());
-        if moved_back_to.is_some() {
-            moves.push(MoveBack { from: seen, to: destination.file });
-        }
+        changed_files.push(destination.file);
     }
 
     // Git overwrites whatever it finds.
@@ -146,18 +151,29 @@ fn change_files(
         seen.require_unchanged()?;
         replacement::make_room_for(&seen.file)?;
     }
-    git.check_out(&paths_of(to_check_out.iter().map(|seen| &seen.file)))?;
-
-    // A moved file goes only now that it exists under its old name again.
-    for MoveBack { from, to } in moves {
-        Replacement { old: from.clone(), new: NewContent::absent() }.write()?;
-        own_change::record_move(context, &from.file, &to);
-        changed_files.push(from.file);
-    }
-    Ok(())
+    Ok(git.check_out(&paths_of(to_check_out.iter().map(|seen| &seen.file)))?)
 }
 
-struct MoveBack {
-    from: Seen,
-    to: FileKey,
+/// Changes the content and the name in a step each. After a kill between the two there is still one
+/// file, and what is left to undo in it is still the chat's.
+fn move_back(
+    undo: Undo,
+    old_name: &FileKey,
+    changed_files: &mut Vec<FileKey>,
+    to_check_out: &mut Vec<Seen>,
+) -> Result<()> {
+    let Undo { seen, on_disk, .. } = undo;
+    replacement::make_room_for(old_name)?;
+    let is_left_to_git = matches!(on_disk, OnDisk::AsCommitted);
+    match on_disk {
+        OnDisk::Replaced(new) => Replacement { old: seen.clone(), new }.write()?,
+        _ => seen.require_unchanged()?,
+    }
+    changed_files.push(seen.file.clone());
+    files::rename(&seen.file, old_name)?;
+    changed_files.push(old_name.clone());
+    if is_left_to_git {
+        to_check_out.push(Seen::now(old_name));
+    }
+    Ok(())
 }

@@ -49,6 +49,7 @@ pub(crate) struct Batch<'a> {
     pub git: Checkout,
     pub head_stamp: u64,
     pub files: Vec<FileKey>,
+    pub has_followed_notes: bool,
     blob_reader: BlobReader,
     ignored: Option<checkout::Result<HashSet<PathBuf>>>,
     forms: Option<BTreeMap<FileKey, Form>>,
@@ -64,6 +65,7 @@ impl<'a> Batch<'a> {
             blob_reader: git.blob_reader(MAX_SAVED_BYTES as u64),
             git,
             files,
+            has_followed_notes: false,
             ignored: None,
             forms: None,
         }

@@ -27,6 +27,20 @@ pub(crate) fn create(draft: TempPath, path: &Path) -> io::Result<Outcome> {
     }
 }
 
+/// Moves the file at `path` to `new_path`, if there is no file there.
+pub(crate) fn rename(path: &Path, new_path: &Path) -> io::Result<Outcome> {
+    fs::create_dir_all(new_path.parent().unwrap_or(new_path))?;
+    if rename_to_free_name(path, new_path).is_ok() {
+        return Ok(Outcome::Done);
+    }
+    if new_path.is_file() || new_path.is_symlink() {
+        return Ok(Outcome::ChangedMeanwhile);
+    }
+    // Some systems and disks can only rename over whatever is there.
+    fs::rename(path, new_path)?;
+    Ok(Outcome::Done)
+}
+
 /// Puts `draft` in the place of the file at `path`, if that file `is_as_expected`.
 pub(crate) fn replace(
     draft: TempPath,
@@ -79,6 +93,17 @@ fn swap_names(_: &Path, _: &Path) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn rename_to_free_name(path: &Path, new_path: &Path) -> io::Result<()> {
+    use rustix::fs::{CWD, RenameFlags, renameat_with};
+    Ok(renameat_with(CWD, path, CWD, new_path, RenameFlags::NOREPLACE)?)
+}
+
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+fn rename_to_free_name(_: &Path, _: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
 #[cfg(all(test, target_os = "linux"))]
 mod tests {
     use super::*;
@@ -96,5 +121,19 @@ mod tests {
         assert_eq!(delete(draft(), &path, is_as_expected).unwrap(), Outcome::ChangedMeanwhile);
         assert_eq!(fs::read(&path).unwrap(), b"a peer's write");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_rename_that_cannot_be_done_leaves_both_files() {
+        let folder = tempfile::tempdir().unwrap();
+        let [file, taken, subfolder] = ["file", "taken", "sub"].map(|it| folder.path().join(it));
+        fs::write(&file, "mine").unwrap();
+        fs::write(&taken, "a peer's").unwrap();
+        fs::create_dir(&subfolder).unwrap();
+
+        assert_eq!(rename(&file, &taken).unwrap(), Outcome::ChangedMeanwhile);
+        assert!(rename(&file, &subfolder).is_err());
+        assert_eq!(fs::read(&file).unwrap(), b"mine");
+        assert_eq!(fs::read(&taken).unwrap(), b"a peer's");
     }
 }

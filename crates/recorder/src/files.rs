@@ -187,6 +187,16 @@ pub fn replace_with_flush(
     }
 }
 
+/// Gives `file` the free name `new_name` in one step, so that it never has both names or neither.
+pub fn rename(file: &FileKey, new_name: &FileKey) -> Result<()> {
+    let (path, new_path) = (file.path(), new_name.path());
+    match exchange::rename(path, new_path) {
+        Ok(Outcome::Done) => Ok(()),
+        Ok(Outcome::ChangedMeanwhile) => bail!(ChangedMeanwhile(new_path.to_owned())),
+        Err(cause) => bail!("{path:?} was not moved to {new_path:?}: {cause}"),
+    }
+}
+
 /// The error that a file was not replaced because somebody else's change came first.
 #[derive(Debug, thiserror::Error)]
 #[error("{0:?} was left as it is: it changed meanwhile")]

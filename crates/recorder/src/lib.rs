@@ -38,6 +38,7 @@ mod attribution;
 mod backups;
 mod batch;
 mod call_end;
+mod change_note;
 mod conversion;
 mod dropped;
 mod exchange;
@@ -71,6 +72,7 @@ mod whole_file;
 
 pub use attribution::may_have_changed;
 pub use call_end::{CallEnd, Ended, close_call, record_end};
+pub use change_note::{ChangeNote, PostedNote};
 pub use conversion::Conversion;
 pub use git_history::{
     MOST_COMMITS_EXAMINED, MOST_COMMITS_SEARCHED, current_branch, mark_of, note_branch,
@@ -80,7 +82,7 @@ pub use holders::{Holder, holders, holders_on_disk, uncommitted_work};
 pub use line_view::{Author, LineView};
 pub use losses::{Loser, Loss};
 pub use merge::{Merge, Rewrite, authors_undone_by, is_well_formed, merge_for};
-pub use moves::{follow_moves_under_way, former_name, record_own_move};
+pub use moves::{follow_moves_under_way, former_name};
 pub use patches::{Forecast, forecast};
 pub use record::FileRecord;
 pub use recorder::{Recorder, is_under_way, relation, relation_within_chat};

@@ -55,7 +55,7 @@ pub(crate) fn follow_move(
 ///
 /// Call this before either file is recorded. It does nothing if the move did not happen, or if the
 /// new path has a journal of its own that must not be lost.
-pub fn record_own_move(
+pub(crate) fn record_own_move(
     recorder: &Recorder,
     maker: &Maker,
     source: &FileKey,
@@ -107,7 +107,6 @@ pub(crate) fn record_move_by(
         }
     }
     journal.push(Entry::Version(Version { moved_to: Some(file.clone()), ..moved }), None);
-    copies.save(&mut journal, recorder.now)?;
 
     ledger.write(|state, records| {
         for chat in state.all_chats() {
@@ -132,6 +131,8 @@ pub(crate) fn record_move_by(
         }
         records.push(Record::Summary(source.clone(), Summary { stamp: Stamp::ABSENT, ..summary }));
     })?;
+    // This comes last, so that after a kill all the rest is done again.
+    copies.save(&mut journal, recorder.now)?;
     Ok(())
 }
 

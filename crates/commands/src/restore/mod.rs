@@ -57,12 +57,9 @@ pub fn run(context: &Context, paths: &[PathBuf]) -> Result<Shown> {
         drafts::clear_in_checkout(context, &selection.root);
     }
     let mut files = recorded_files(context, &selection)?;
-    let mut outcomes = Vec::new();
-    let mut with_losses = Vec::new();
-    for lost_move in moves::find(&context.recorder, &files)? {
-        outcomes.push(lost_move.restore(context));
-        with_losses.extend([lost_move.from, lost_move.to]);
-    }
+    let lost_moves = moves::find(&context.recorder, &files)?;
+    let mut outcomes = moves::restore_all(context, &lost_moves)?;
+    let mut with_losses: Vec<_> = lost_moves.into_iter().flat_map(|it| [it.from, it.to]).collect();
     files.retain(|file| !with_losses.contains(file));
     let stamps: BTreeMap<&FileKey, Stamp> =
         files.iter().map(|file| (file, files::stamp(file.path()))).collect();
@@ -173,6 +170,10 @@ fn restore_file(
         bail!(reason.explain(&word(&name), context.viewpoint.caller));
     }
     replacement::save_copy(ledger, &seen)?;
+    let mut note = None;
+    if let (Kind::Absent, [only]) = (version.kind, wanted) {
+        note = own_change::announce_deletions(context, vec![record.file.clone()], &only.loser);
+    }
     Replacement { old: seen, new: NewContent::of(&version)? }
         .write()
         .map_err(|cause| replacement::with_sandbox_advice(context, cause))?;
@@ -181,8 +182,8 @@ fn restore_file(
         (_, Kind::Absent) => Restored::Deletion,
         _ => Restored::Lines(lines),
     };
-    if let (Restored::Deletion, [only]) = (restored, wanted) {
-        own_change::record_restored_deletion(context, &record.file, &only.loser);
+    if let Some(note) = note {
+        note.settle(&context.recorder);
     }
     let mut text = restore::explain_restored(&name, restored);
     if leaves_earlier_loss {

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use anyhow::Result;
 use checkout::{Checkout, Dirty, Mode, Stored};
 use decision::commands::{self, Command, Naming, Owner};
 use ledger::{Basis, Kind};
@@ -14,7 +15,7 @@ use terms::{Actor, AgentId};
 
 use super::obstacle::Obstacle;
 use crate::replacement::Seen;
-use crate::{checks, own_change};
+use crate::{checks, own_change, versions};
 
 pub struct ChangedFile<'a> {
     pub git: &'a Checkout,
@@ -245,11 +246,32 @@ impl ChangedFile<'_> {
     }
 
     /// Whether a git command of this chat brought about what is on disk.
-    pub fn was_changed_by_own_git_command(&self) -> bool {
-        let Some((index, version)) = self.record.journal.latest_version() else { return false };
-        let Some(maker) = &version.maker else { return false };
-        maker.basis == Basis::Rearranged
+    pub fn was_changed_by_own_git_command(&self) -> Result<bool> {
+        let Some((index, version)) = self.record.journal.latest_version() else { return Ok(false) };
+        let Some(maker) = &version.maker else { return Ok(false) };
+        let is_by_own_call = maker.basis == Basis::Rearranged
             && !own_change::is_own_command(maker)
-            && self.owner(self.record.maker_of(index)) != Owner::SomebodyElse
+            && self.owner(self.record.maker_of(index)) != Owner::SomebodyElse;
+        // So is the work of a `revert` or a `restore` that was killed or sandboxed. Those bring in
+        // nothing that the file never had.
+        Ok(is_by_own_call && !self.has_nothing_new(index)?)
+    }
+
+    /// Whether an earlier version had all the changes that the latest one, at `latest`, has.
+    fn has_nothing_new(&self, latest: usize) -> Result<bool> {
+        let journal = &self.record.journal;
+        for (index, version) in journal.versions().rev().skip(1) {
+            let had_them_all = match (self.lines(), versions::text(&self.record, index)?) {
+                (Some(view), Some(text)) => versions::lies_between(&view.head, &view.now, &text),
+                _ => {
+                    journal.digest(index).is_some()
+                        && journal.digest(index) == journal.digest(latest)
+                }
+            };
+            if had_them_all && version.kind == self.record.kind() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }

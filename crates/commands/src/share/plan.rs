@@ -116,7 +116,7 @@ impl<T> Planned<T> {
                 }
             }
             Ok(None) => {
-                if left == [Owner::SomebodyElse] && changed.was_changed_by_own_git_command() {
+                if left == [Owner::SomebodyElse] && changed.was_changed_by_own_git_command()? {
                     self.left_out.add(LeftOut::MadeByGit, file);
                 }
             }

@@ -4,7 +4,7 @@
 //! somebody else's are taken out line by line.
 
 use decision::commands::LeftOut;
-use ledger::Kind;
+use ledger::{Kind, Stamp};
 use pathnorm::FileKey;
 use recorder::{Author, LineView};
 
@@ -75,6 +75,12 @@ impl Undo {
 
     pub fn deletes_file(&self) -> bool {
         matches!(self.on_disk, OnDisk::Replaced(NewContent::Bytes(Kind::Absent, _)))
+    }
+
+    /// The old name, if there is a file that gets it back.
+    pub fn renamed_to(&self) -> Option<&FileKey> {
+        let is_there = self.seen.stamp != Stamp::ABSENT;
+        if is_there && !self.deletes_file() { self.moved_back_to.as_ref() } else { None }
     }
 
     /// Why this cannot be done without losing bytes that exist nowhere else.
