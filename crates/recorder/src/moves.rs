@@ -146,8 +146,12 @@ fn forget_committed_moves(
     let (Some(_), Some(root)) = (whole_file::former_name(journal), file.checkout()) else {
         return Ok(());
     };
-    let in_head = recorder.git(&root).stored(Place::Head, &[file.path().to_owned()])?;
-    if in_head[0].is_some() {
+    let git = recorder.git(&root);
+    let is_in_head = match recorder.ledger().read(|state| state.summaries.get(file).cloned())? {
+        Some(summary) if summary.head.stamp == git.head_stamp() => summary.is_committed,
+        _ => git.stored(Place::Head, &[file.path().to_owned()])?[0].is_some(),
+    };
+    if is_in_head {
         for index in 0..journal.len() {
             journal.amend(index, |version| version.moved_from = None);
         }
