@@ -469,6 +469,19 @@ case!(
     }
 );
 
+case!(
+    #[cfg(unix)]
+    a_mode_is_still_the_chats_after_the_persons_stash,
+    |story, a, b| {
+        a.sh("chmod +x index.js");
+        story.person("git stash -q");
+        a.prompt("Wait");
+        story.person("git stash pop -q");
+        succeeds(story, &mut a, "commit -m Mine");
+        prints(story, "git status --short", "");
+    }
+);
+
 case!(a_deletion_and_a_move_are_still_the_chats_after_a_stash, |story, a, b| {
     a.sh("mv index.js main.js && rm src/util.js");
     a.sh("git stash -uq");

@@ -127,12 +127,15 @@ impl FileRecord {
     pub fn author_of_mode(&self) -> Option<&Author> {
         let changes = self.changes_of_mode();
         // A mode that git took away and brought back, as with a stash, is still its first author's.
-        for index in changes.into_iter().rev().step_by(2) {
-            let maker = self.version(index)?.maker.as_ref();
-            if !maker.is_some_and(|maker| maker.basis == Basis::Rearranged) {
-                return self.author_of_work(index);
+        let basis_of = |index: usize| Some(self.version(index)?.maker.as_ref()?.basis);
+        for pair in changes.rchunks(2) {
+            let change = *pair.last()?;
+            let may_be_persons_stash = pair.iter().all(|index| basis_of(*index).is_none());
+            if basis_of(change) != Some(Basis::Rearranged) && !may_be_persons_stash {
+                return self.author_of_work(change);
             }
         }
+
         None
     }
 
