@@ -94,6 +94,16 @@ case!(a_file_that_moves_again_after_a_committed_move_keeps_its_committed_lines, 
     prints(story, "git status --short", "");
 });
 
+case!(a_move_and_a_new_file_are_undone_after_a_stash_has_changed_their_line_ends, |story, a, b| {
+    story.person("git config core.autocrlf true");
+    a.sh("mv index.js main.js");
+    a.write("new.js", "new\n");
+    a.sh("git stash -uq");
+    a.sh("git stash pop -q");
+    succeeds(story, &mut a, "revert .");
+    prints(story, "ls *.js", "index.js\n");
+});
+
 case!(a_staged_move_is_taken_out_of_the_index_too, |story, a, b| {
     let before = with_the_persons_line(story);
     a.sh("git mv index.js main.js");

@@ -85,7 +85,7 @@ pub(crate) fn record_move_by(
     let own = copies.journal(file)?;
     let mut journal = copies.journal(source)?;
     let Some((latest, &Version { kind, .. })) = journal.latest_version() else { return Ok(()) };
-    if kind == Kind::Absent || !can_be_replaced(&own, &journal, maker) {
+    if kind == Kind::Absent || !can_be_replaced(&own, maker) {
         return Ok(());
     }
     forget_committed_moves(recorder, source, &mut journal)?;
@@ -163,7 +163,7 @@ fn forget_committed_moves(
 ///
 /// If the move replaced a file, it is one more version of that file. If the path was free, what counts
 /// is whether `own` holds the only copy of somebody's work.
-fn can_be_replaced(own: &Journal, arriving: &Journal, mover: Option<&Maker>) -> bool {
+fn can_be_replaced(own: &Journal, mover: Option<&Maker>) -> bool {
     // `revert` makes room for a file that goes back. It saves a copy of the chat's own file there.
     let reverter = mover.filter(|mover| mover.basis == Basis::Rearranged).map(|it| &it.actor);
     let is_reverted = |version: &Version| {
@@ -174,10 +174,18 @@ fn can_be_replaced(own: &Journal, arriving: &Journal, mover: Option<&Maker>) -> 
         .is_none_or(|(_, latest)| latest.kind == Kind::Absent || is_reverted(latest));
 
     own.versions().all(|(index, version)| {
-        let Some(digest) = own.digest(index) else { return true };
-        let arrives_too = (0..arriving.len()).any(|other| arriving.digest(other) == Some(digest));
-        was_free && (arrives_too || is_reverted(version) || whole_file::was_committed(own, index))
+        let is_nobodys_loss = is_reverted(version)
+            || whole_file::was_committed(own, index)
+            || came_and_went(own, index);
+        own.digest(index).is_none() || (was_free && is_nobodys_loss)
     })
+}
+
+/// Whether git or the person both made the version at `index` and took it away, as a stash and its pop do.
+fn came_and_went(journal: &Journal, index: usize) -> bool {
+    let this_and_next = journal.versions().filter(|(at, _)| *at >= index).take(2);
+    let bases: Vec<_> = this_and_next.map(|(_, it)| Some(it.maker.as_ref()?.basis)).collect();
+    matches!(bases[..], [None, None] | [Some(Basis::Rearranged), Some(Basis::Rearranged)])
 }
 
 /// Takes other people's uncommitted lines in `source` out of what `call` is credited with in `copy`.

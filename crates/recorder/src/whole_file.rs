@@ -36,16 +36,25 @@ fn versions_since_clean(journal: &Journal) -> impl Iterator<Item = &Version> {
 /// Whether the file was absent at `index`, and then came back just as it had been. Git has nothing to
 /// say of an untracked file that was deleted, so it passes for clean meanwhile.
 fn is_during_undone_deletion(journal: &Journal, index: usize) -> bool {
-    let mut earlier = journal.versions().rev().filter(|(at, _)| *at < index);
     let later = journal.versions().find(|(at, _)| *at > index);
-    let (Some((_, deletion)), Some((before, _)), Some((after, _))) =
-        (earlier.next(), earlier.next(), later)
-    else {
-        return false;
+    later.is_some_and(|(later, _)| before_deletion(journal, later).is_some())
+}
+
+/// If the version at `index` brings a deleted file back as it was, the version that it had then. Git
+/// may have changed the line ends on the way, as a stash does with `core.autocrlf`.
+fn before_deletion(journal: &Journal, index: usize) -> Option<usize> {
+    let (between, Version { kind: Kind::Absent, .. }) = journal.version_before(index)? else {
+        return None;
     };
-    deletion.kind == Kind::Absent
-        && journal.digest(before).is_some()
-        && journal.digest(before) == journal.digest(after)
+    let (before, _) = journal.version_before(between)?;
+    let without_line_ends = |index| {
+        let mut content = journal.content(index).ok()??;
+        content.retain(|&byte| byte != b'\r');
+        Some(content)
+    };
+    let is_same = journal.digest(before)? == journal.digest(index)?
+        || without_line_ends(before)? == without_line_ends(index)?;
+    if is_same { Some(before) } else { None }
 }
 
 /// The deletion that the one at `index` only repeats, or else `index` itself. A stash brings a deleted
@@ -132,9 +141,10 @@ fn same_content_earlier(journal: &Journal, index: usize, version: &Version) -> O
         return None;
     }
     let digest = journal.digest(index)?;
-    (0..index).rev().find(|earlier| {
+    let same_bytes = (0..index).rev().find(|earlier| {
         journal.entry(*earlier).version().is_some() && journal.digest(*earlier) == Some(digest)
-    })
+    });
+    same_bytes.or_else(|| before_deletion(journal, index))
 }
 
 /// The indexes of the versions for which `property` differs from the version before. The first

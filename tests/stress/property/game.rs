@@ -105,6 +105,8 @@ impl<'a> Game<'a> {
 
     pub fn play(&mut self, action: Action) -> TestCaseResult {
         let lines_before = self.disk.lines();
+        let is_subagents_edit =
+            matches!(action, Action::Change(Author::Chat(id), _) if self.is_subagent(id));
         match action {
             Action::Change(author, change) => self.change(author, change),
             Action::AddLine { chat, call, below, person_types_below } => {
@@ -130,7 +132,12 @@ impl<'a> Game<'a> {
         prop_assert_eq!(self.disk.names.len(), 1, "the file is gone, or is there twice");
         self.story.show(self.disk.name());
         self.model.note_committed(&self.disk.items(), &self.head.items());
-        self.check_new_losses(&lines_before)
+        self.check_new_losses(&lines_before)?;
+        // An edit within one chat is ordinary work. It can be restored only while it is the latest loss.
+        for subagent in self.subagents.iter().filter(|_| is_subagents_edit) {
+            self.model.note_given_up(subagent, &lines_before, &self.disk.lines());
+        }
+        Ok(())
     }
 
     /// Notes that `author` has made the disk what it is now.
@@ -296,6 +303,10 @@ impl<'a> Game<'a> {
     fn pull(&mut self, author: Author) {
         // Git cannot merge opaque blobs.
         if self.is_renamed() || self.setting == Setting::OpaqueFilter {
+            return;
+        }
+        // A stale write has dropped a line from the header, so the pull would end in a conflict.
+        if (&self.head.lines() - &self.disk.lines()).iter().any(|it| it.starts_with("pulled")) {
             return;
         }
         let line = unique_line("pulled", &mut self.random);
