@@ -174,6 +174,23 @@ fn a_killed_restore_of_a_move() {
     check_kills_in_move(RESTORE, &[|story| has(story, "moved/1"), |story| !has(story, "files/1")]);
 }
 
+/// Git removes a file before it runs the filter that gives the new content, and may be killed then.
+#[test]
+fn a_file_that_revert_takes_from_git_is_never_missing() {
+    let story = Story::default();
+    story.run(
+        "printf '\\0old' > picture; echo 'picture filter=watch' > .gitattributes
+         git add -A; git commit -qm Picture; git config filter.watch.clean cat
+         git config filter.watch.smudge 'test -e picture || touch ~/was-missing; cat'
+         echo 'printf new >> picture' > ~/draw.sh",
+    );
+    let mut a = story.chat("a", "The first chat");
+    a.sh("sh ~/draw.sh");
+    assert!(!a.sh("collision-guard revert picture").failed);
+    assert!(!story.home.join("was-missing").exists());
+    assert_eq!(story.run("git status --porcelain --ignored").output, "");
+}
+
 /// Gives `command` more and more room, until that is enough.
 fn check_full_disk(command: &str, seed: u64) {
     let story = Story::default();

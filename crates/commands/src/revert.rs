@@ -146,12 +146,17 @@ fn change_files(git: &Checkout, undos: Vec<Undo>, changed_files: &mut Vec<FileKe
         changed_files.push(destination.file);
     }
 
+    if to_check_out.is_empty() {
+        return Ok(());
+    }
+    let drafts = drafts::new_folder(git)?;
     // Git overwrites whatever it finds.
     for seen in &to_check_out {
         seen.require_unchanged()?;
         replacement::make_room_for(&seen.file)?;
     }
-    Ok(git.check_out(&paths_of(to_check_out.iter().map(|seen| &seen.file)))?)
+    let paths = paths_of(to_check_out.iter().map(|seen| &seen.file));
+    Ok(git.check_out(&paths, &drafts.path().join("files"))?)
 }
 
 /// Changes the content and the name in a step each. After a kill between the two there is still one
