@@ -2,10 +2,10 @@
 //
 // Before an edit it sends one line to `cat`, and waits for that to come back.
 
-import type { Register } from 'claude-code'
+import type { Child, Register } from 'claude-code'
 
 export const register: Register = on => {
-  let token: string | undefined
+  let token: Child | undefined
 
   on('tool.call', { tool: ['Edit', 'Write'] }, async ($, e, next) => {
     token ??= (await $.process.open({ argv: ['cat'] })).token
