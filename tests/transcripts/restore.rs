@@ -352,6 +352,36 @@ fn a_lost_move_comes_back_whole_and_can_be_committed() {
     }
 }
 
+#[test]
+fn a_lost_move_of_a_picture_or_a_link_comes_back_whole() {
+    let picture = r"printf '\0old' > old";
+    let cases = [
+        (picture, "git mv old new"),
+        (picture, r"git mv old new; printf '\0changed' >> new"),
+        (picture, "mv old new"),
+        ("ln -s index.js old", "git mv old new"),
+    ];
+    for (creation, change) in cases {
+        if cfg!(windows) && creation != picture {
+            continue;
+        }
+        let story = &story::Story::default();
+        story.person(&format!("{creation}; git add old; git commit -qm Add"));
+        let mut a = story.chat("a", "Refactor the login flow");
+        for command in change.split("; ") {
+            a.sh(command);
+        }
+        let moved = story.get("new");
+        story.person("git reset -q --hard; git clean -fdq");
+        a.prompt("Go on");
+        succeeds(story, &mut a, "restore --all");
+        holds(story, "new", &moved);
+        mentions(&succeeds(story, &mut a, "restore"), "No lost work");
+        succeeds(story, &mut a, "commit -m Move");
+        prints(story, "git status --short; git ls-files old new", "new\n");
+    }
+}
+
 case!(a_restored_deletion_is_still_its_chats_to_commit, |story, a, b| {
     a.sh("rm index.js");
     story.person("git checkout -q .");

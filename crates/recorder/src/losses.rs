@@ -261,9 +261,25 @@ impl FileRecord {
         }
         let mut later_versions = self.journal.versions().rev().filter(|(index, _)| *index >= since);
         let (index, _) = later_versions.find(|(index, _)| {
-            !meant_it(self.maker_of(*index)) && self.takes_whole_version(*index, &is_owner)
+            !meant_it(self.maker_of(*index))
+                && (self.takes_whole_version(*index, &is_owner)
+                    || self.undoes_whole_move(*index, &is_owner))
         })?;
         Some(Loss { taken_by: vec![index], ..Loss::default() })
+    }
+
+    /// Whether the version at `index` put back, as it is committed, a file without lines that the
+    /// owner had moved away. In a text file, the lines that came back already show that.
+    fn undoes_whole_move(&self, index: usize, is_owner: &impl Fn(Option<&Author>) -> bool) -> bool {
+        let Some((previous, deletion)) = self.journal.version_before(index) else { return false };
+        let is_still_there = self.journal.latest_version().is_some_and(|(last, _)| last == index);
+        let mover = self.author_of_work(previous);
+        deletion.moved_to.is_some()
+            && (self.lines.is_none() || !self.has_lines(index))
+            && is_still_there
+            && self.is_as_committed(index)
+            && mover.is_some()
+            && is_owner(mover)
     }
 
     /// Whether the version at `index` took the place of a saved one that is the owner's uncommitted
