@@ -122,6 +122,24 @@ case!(a_moved_folder_goes_back_with_the_persons_files, |story, a, b| {
     prints(story, "git status --short", " M src/util.js\n?? src/notes.txt\n");
 });
 
+case!(
+    #[cfg(target_os = "linux")]
+    a_folder_that_is_mounted_into_the_checkout_is_reverted_too,
+    |story, a, b| {
+        if !story.can_mount() {
+            return;
+        }
+        let before = with_the_persons_line(story);
+        story.person(r"printf '\0old' > src/logo.png; git add src; git commit -qm Logo");
+        a.sh("mv index.js src/main.js");
+        a.sh(r"printf '\0new' > src/logo.png");
+        let outcome = a.sh("bwrap --dev-bind / / --bind src $PWD/src collision-guard revert .");
+        assert!(!outcome.failed, "{}", outcome.output);
+        holds(story, "index.js", &before);
+        prints(story, "git status --short", " M index.js\n");
+    }
+);
+
 case!(a_file_does_not_go_back_over_one_that_has_its_old_name, |story, a, b| {
     a.sh("mv index.js main.js");
     b.write("index.js", "new\n");

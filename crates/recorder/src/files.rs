@@ -193,8 +193,23 @@ pub fn rename(file: &FileKey, new_name: &FileKey) -> Result<()> {
     match exchange::rename(path, new_path) {
         Ok(Outcome::Done) => Ok(()),
         Ok(Outcome::ChangedMeanwhile) => bail!(ChangedMeanwhile(new_path.to_owned())),
+        Err(cause) if cause.kind() == io::ErrorKind::CrossesDevices => copy_over(file, new_name),
         Err(cause) => bail!("{path:?} was not moved to {new_path:?}: {cause}"),
     }
+}
+
+/// No rename leads into or out of a mounted folder. The old name goes once the new one is there.
+fn copy_over(file: &FileKey, new_name: &FileKey) -> Result<()> {
+    let original = Snapshot::take(file, MAX_REPLACED_BYTES);
+    let Some(content) = &original.content else {
+        bail!("{:?} was not moved: it is too large, or cannot be read", file.path());
+    };
+    let free_place = Snapshot::take(new_name, 0);
+    if free_place.kind != Kind::Absent {
+        bail!(ChangedMeanwhile(new_name.path().to_owned()));
+    }
+    replace(&free_place, original.kind, content)?;
+    replace(&original, Kind::Absent, &[])
 }
 
 /// The error that a file was not replaced because somebody else's change came first.

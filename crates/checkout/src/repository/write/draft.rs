@@ -72,19 +72,27 @@ impl Checkout {
     /// Puts HEAD's version of `paths` on disk, mode and all. The index is left alone.
     ///
     /// A git that is killed leaves a file missing or half written. So it writes into `spare_folder`,
-    /// which lies in the checkout, and each file is moved from there.
+    /// which lies in the checkout, and each file is moved from there. Only in a folder that is
+    /// mounted from elsewhere does it write in place.
+
     pub fn check_out(&self, paths: &[PathBuf], spare_folder: &Path) -> Result<()> {
         let names = self.patient().index_names(paths)?;
         let draft = self.draft()?;
         let below_root = spare_folder.strip_prefix(self.root()).unwrap_or(spare_folder);
         let prefix = format!("--prefix={}/", below_root.display());
         draft.run_on_names(&["checkout-index", "--force", &prefix], names.iter().collect())?;
+        let mut on_other_disks = Vec::new();
         for name in &names {
             let path = name.below(self.root());
             fs::create_dir_all(path.parent().unwrap_or(&path))?;
-            fs::rename(name.below(spare_folder), path)?;
+            match fs::rename(name.below(spare_folder), path) {
+                Err(error) if error.kind() == ErrorKind::CrossesDevices => {
+                    on_other_disks.push(name)
+                }
+                moved => moved?,
+            }
         }
-        Ok(())
+        draft.run_on_names(&["checkout-index", "--force"], on_other_disks)
     }
 }
 
