@@ -8,6 +8,9 @@ pub const MOST_LINES: usize = 6;
 const MOST_HUNKS: usize = 2;
 const MOST_LINE_CHARS: usize = 120;
 
+/// So much of a line is always more than is shown of it.
+pub const MOST_LINE_BYTES: usize = 8 * MOST_LINE_CHARS;
+
 /// Lines that are replaced in one place.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Hunk {

@@ -81,7 +81,10 @@ type Essence = fn(&[u8]) -> Vec<u8>;
 /// body of a closure. Prettier puts a bar before the first type of a wrapped union.
 fn without_wrapping_marks(line: &[u8]) -> Vec<u8> {
     let mut substance = spelling::respelled_substance(line);
-    substance.retain(|byte| !b"(){}|".contains(byte));
+    if !text::is_overlong(line) {
+        substance.retain(|byte| !b"(){}|".contains(byte));
+    }
+
     substance
 }
 

@@ -27,7 +27,24 @@ pub(crate) fn without_bom(content: &[u8]) -> &[u8] {
     content.strip_prefix(BOM).unwrap_or(content)
 }
 
+/// The same as `==`, which compares byte by byte in the statically linked Linux binaries. On long
+/// texts this is ten times as fast.
+pub(crate) fn are_equal(one: &[u8], other: &[u8]) -> bool {
+    let (words, rest) = one.as_chunks();
+    let (other_words, other_rest) = other.as_chunks();
+    if one.len() != other.len() || rest != other_rest {
+        return false;
+    }
+    for (word, other_word) in words.iter().zip(other_words) {
+        if u128::from_ne_bytes(*word) != u128::from_ne_bytes(*other_word) {
+            return false;
+        }
+    }
+    true
+}
+
 /// The lines of `content`, each with its line end.
+
 pub fn split(mut content: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {
         if content.is_empty() {
@@ -130,4 +147,23 @@ pub fn substance(line: &[u8]) -> Vec<u8> {
         kept.dedup_by(|next, byte| *next == b'-' && *byte == b'-');
     }
     kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn texts_differ_by_any_one_byte_and_by_their_length() {
+        for length in 0..50 {
+            let text = vec![b'a'; length];
+            assert!(are_equal(&text, &text.clone()));
+            assert!(!are_equal(&text, &vec![b'a'; length + 16]));
+            for place in 0..length {
+                let mut changed = text.clone();
+                changed[place] = b'b';
+                assert!(!are_equal(&text, &changed), "at {place} of {length}");
+            }
+        }
+    }
 }

@@ -52,7 +52,11 @@ impl<'a> View<'a> {
             );
             weave.select(|row| row.is_on_disk())
         };
-        let in_base = if base == version { in_version.clone() } else { rows_of(&mut weave, base) };
+        let in_base = if text::are_equal(base, version) {
+            in_version.clone()
+        } else {
+            rows_of(&mut weave, base)
+        };
         View { weave, base, version, in_base, in_version }
     }
 

@@ -24,9 +24,11 @@ pub(crate) struct Window {
 impl Window {
     /// If the window's bytes start with these whole lines, leaves them out and returns true.
     fn skip_start(&mut self, content: &[u8], lines: &[u8]) -> bool {
-        let rest = &content[self.bytes.clone()];
-        let is_same =
-            rest.starts_with(lines) && (lines.ends_with(b"\n") || lines.len() == rest.len());
+        let Some((start, after)) = content[self.bytes.clone()].split_at_checked(lines.len()) else {
+            return false;
+        };
+        let is_same = text::are_equal(start, lines) && (lines.ends_with(b"\n") || after.is_empty());
+
         if is_same {
             self.bytes.start += lines.len();
         }
@@ -35,8 +37,10 @@ impl Window {
 
     /// The same at the window's end.
     fn skip_end(&mut self, content: &[u8], lines: &[u8]) -> bool {
-        let before = content[self.bytes.clone()].strip_suffix(lines);
-        let is_same = matches!(before, Some([] | [.., b'\n']));
+        let Some(length_before) = self.bytes.len().checked_sub(lines.len()) else { return false };
+        let (before, end) = content[self.bytes.clone()].split_at(length_before);
+        let is_same = matches!(before, [] | [.., b'\n']) && text::are_equal(end, lines);
+
         if is_same {
             self.bytes.end -= lines.len();
         }

@@ -67,7 +67,7 @@ impl Conversion {
     }
 
     /// Whether content from disk has to be converted.
-    pub(crate) fn converts_versions(&self) -> bool {
+    pub fn converts_versions(&self) -> bool {
         self.direction == Direction::VersionsToGit
     }
 

@@ -6,6 +6,7 @@
 
 use std::borrow::Cow;
 
+use memchr::memmem;
 use terms::Statement;
 
 use crate::hunks;
@@ -70,17 +71,30 @@ pub(crate) fn undo(statement: &Statement, content: &[u8]) -> Option<Vec<u8>> {
 }
 
 fn substitute(content: &[u8], old: &str, new: &str, everywhere: bool) -> Option<Vec<u8>> {
-    let text = str::from_utf8(content).ok()?;
-    let has_crlf = text.contains("\r\n");
+    str::from_utf8(content).ok()?;
+    let has_crlf = memmem::find(content, b"\r\n").is_some();
+
     let old = with_line_ends(old, has_crlf);
     let new = with_line_ends(new, has_crlf);
     // An empty old text matches once in an empty file, which is how an edit creates one.
-    let fits = match text.matches(&*old).take(2).count() {
+    let places = || memmem::find_iter(content, old.as_bytes());
+    let fits = match places().take(2).count() {
         0 => false,
         1 => true,
         _ => everywhere && !old.is_empty(),
     };
-    if fits { Some(text.replace(&*old, &new).into_bytes()) } else { None }
+    if !fits {
+        return None;
+    }
+    let mut edited = Vec::with_capacity(content.len() + new.len());
+    let mut copied_up_to = 0;
+    for place in places() {
+        edited.extend_from_slice(&content[copied_up_to..place]);
+        edited.extend_from_slice(new.as_bytes());
+        copied_up_to = place + old.len();
+    }
+    edited.extend_from_slice(&content[copied_up_to..]);
+    Some(edited)
 }
 
 fn occurrences(content: &[u8], part: &str) -> usize {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use anyhow::Result;
 use decision::edit::{Concern, ContestedFile};
-use decision::excerpt::{Hunk, MOST_LINES};
+use decision::excerpt::{Hunk, MOST_LINE_BYTES, MOST_LINES};
 use decision::question::Stake;
 use hook_io::{CallStart, Messages};
 use ledger::{State, Touch};
@@ -262,9 +262,11 @@ fn first_lines<'a>(
 ) -> Vec<String> {
     let shown =
         lines.skip_while(|(number, _)| *number < range.start).take(range.len().min(MOST_LINES));
-    shown
-        .map(|(_, line)| String::from_utf8_lossy(line).trim_end_matches(['\r', '\n']).into())
-        .collect()
+    let start_of = |line: &[u8]| {
+        let start = String::from_utf8_lossy(&line[..line.len().min(MOST_LINE_BYTES)]);
+        start.trim_end_matches(['\r', '\n']).to_owned()
+    };
+    shown.map(|(_, line)| start_of(line)).collect()
 }
 
 /// The file after the call, in line form, if that can be told beforehand.
@@ -282,6 +284,11 @@ fn proposed_content(
         return Ok(record.lines.as_ref().map(|view| view.now.clone()));
     }
     let Some(statement) = &planned.statement else { return Ok(None) };
+    if let Some(view) = &record.lines
+        && !record.conversion.converts_versions()
+    {
+        return Ok(recorder::apply_statement(statement, &view.now));
+    }
     let on_disk = record.journal.content(latest)?.unwrap_or_default();
     let Some(edited) = recorder::apply_statement(statement, &on_disk) else { return Ok(None) };
     Ok(Some(record.conversion.of_version(&edited)?.into_owned()))

@@ -32,7 +32,7 @@ pub(super) fn os_text(bytes: &[u8]) -> OsString {
 
 /// Whether git would refuse to merge `content` line by line.
 pub(super) fn is_binary(content: &[u8]) -> bool {
-    content.iter().take(BYTES_SEARCHED_FOR_NUL).any(|&byte| byte == 0)
+    memchr::memchr(0, &content[..content.len().min(BYTES_SEARCHED_FOR_NUL)]).is_some()
 }
 
 /// `name` in C-style quotes, for the places where git reads one name from each line.
