@@ -26,6 +26,15 @@ story!(a_chat_is_told_of_a_commit_that_was_made_for_it, |story, a, b| {
     a.read();
 });
 
+case!(the_way_to_undo_presumed_changes_names_the_chat_too, |story, a, b| {
+    a.sh_while("perl -e 1", || story.put("index.js", INDEX.replace("one", "ONE")));
+    a.prompt("Go on");
+    let refusal = story.person("collision-guard --chat a revert .");
+    mentions(&refusal, "are all that chat's");
+    story.person(refusal.lines().last().unwrap());
+    holds(story, "index.js", INDEX);
+});
+
 case!(only_what_changes_an_open_peers_work_is_refused, |story, a, b| {
     a.edit("src/util.js", "one", "ONE");
     succeeds(story, &mut a, "commit -m Util");

@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 use checkout::Checkout;
 use decision::commands::revert::{self, RevertError, Reverted};
 use decision::commands::{Command, LeftOut};
+use decision::text::Caller;
 use ledger::Basis;
 use pathnorm::FileKey;
 use recorder::files;
@@ -86,7 +87,13 @@ fn way_to_undo_presumed(viewpoint: &Viewpoint, left_out: &LeftOutPaths) -> Strin
     let files = left_out
         .files_left_as(LeftOut::Presumed)
         .filter(|file| !paths::exists(file) || replacement::obstacle_to_copying(file).is_none());
-    let arguments: Vec<String> = files.map(|file| viewpoint.argument(file)).collect();
+    let mut arguments: Vec<String> = files.map(|file| viewpoint.argument(file)).collect();
+    if let (Caller::NamedChat, Some(chat)) = (viewpoint.caller, &viewpoint.me)
+        && !arguments.is_empty()
+    {
+        arguments.insert(0, format!("--chat {chat}"));
+    }
+
     revert::way_to_undo_presumed(viewpoint.caller, &arguments)
 }
 

@@ -329,9 +329,9 @@ impl OwnPart {
     /// Such as "To commit only this chat's changes".
     fn purpose(&self, verb: &str, things: &str) -> String {
         match self.caller {
-            Caller::Chat => format!("To {verb} only this chat's {things}"),
             // Its part may include what its parent wrote, so "only" would not be true.
             Caller::Subagent => format!("To {verb} your {things} and leave that work out"),
+            chat => format!("To {verb} only {chat}'s {things}"),
         }
     }
 

@@ -26,6 +26,8 @@ pub enum Caller {
     Chat,
     /// "this subagent", whose work is only a part of its chat's.
     Subagent,
+    /// "that chat", for which somebody else runs the command with `--chat`.
+    NamedChat,
 }
 
 impl Caller {
@@ -40,6 +42,7 @@ impl fmt::Display for Caller {
         formatter.write_str(match self {
             Caller::Chat => "this chat",
             Caller::Subagent => "this subagent",
+            Caller::NamedChat => "that chat",
         })
     }
 }
