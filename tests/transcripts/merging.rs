@@ -125,3 +125,14 @@ fn lines_that_a_chat_has_read_and_then_removes_with_a_program_stay_removed() {
         assert!(story.transcript().contains("removed 1 uncommitted line of this chat"));
     }
 }
+
+case!(a_writers_own_edit_that_is_merged_back_is_still_all_its_own, |story, a, b| {
+    a.read_file("index.js");
+    b.edit("index.js", "six\n", "six\nnew\n");
+    story.person("git commit -qam New");
+    a.edit("index.js", "six", "SIX");
+    a.write("index.js", &INDEX.replace("one", "ONE"));
+    holds(story, "index.js", &INDEX.replace("one", "ONE").replace("six\n", "SIX\nnew\n"));
+    succeeds(story, &mut a, "commit -m Mine");
+    assert_eq!(story.person("git status --short"), "");
+});

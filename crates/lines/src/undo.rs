@@ -49,8 +49,11 @@ pub(crate) fn bring_back(weave: &mut Weave, id: RowId) {
         let has_changed_its_mind = weave.writer(removal.step) == writer && !may_be_stash;
         let was_accident = is_merge_of(weave, step, removal.step);
 
-        if was_work(weave, id, removal) && !has_changed_its_mind && !was_accident {
-            weave.note_undone(id, UndoneRemoval { removal, undone_in: step });
+        let undone = UndoneRemoval { removal, undone_in: step };
+        if has_changed_its_mind {
+            weave.removals_taken_back.insert(id, undone);
+        } else if was_work(weave, id, removal) && !was_accident {
+            weave.note_undone(id, undone);
         }
     }
     weave[id].presence = Presence::OnDisk;
@@ -173,7 +176,11 @@ impl RedoEvidence {
         }
         let mut others = Vec::new();
         for id in deleted {
-            if let Some(earlier) = move_undone_alone(weave, id) {
+            if let Some(&undone) = weave.removals_taken_back.get(&id)
+                && is_merge_of(weave, weave.last_step(), undone.undone_in)
+            {
+                weave[id].presence = Presence::Removed(undone.removal);
+            } else if let Some(earlier) = move_undone_alone(weave, id) {
                 note_undone_move(weave, earlier);
                 others.push(id);
             } else if let Some(undone) = self.removal_to_redo(weave, id) {

@@ -199,6 +199,9 @@ pub(crate) struct Weave {
     pub taken_for_a_while: HashMap<RowId, Author>,
     /// Rows that came back after a commit had held their removal, as when HEAD left that commit.
     pub formerly_committed_removals: HashMap<RowId, Removal>,
+    /// Rows that their remover wrote again. If that was a stale write, its merge redoes the removal.
+    pub removals_taken_back: HashMap<RowId, UndoneRemoval>,
+
     /// The rows in the order of their making.
     rows: Vec<Row>,
     steps: Vec<Step>,
@@ -233,6 +236,8 @@ impl Default for Weave {
             },
             taken_for_a_while: HashMap::new(),
             formerly_committed_removals: HashMap::new(),
+            removals_taken_back: HashMap::new(),
+
             rows: Vec::new(),
             steps: vec![past],
             rewrites: Vec::new(),
