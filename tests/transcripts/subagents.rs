@@ -160,6 +160,23 @@ fn a_loss_to_a_sibling_is_restored_beside_a_loss_to_a_peer() {
 }
 
 #[test]
+fn a_loss_to_a_peer_that_cannot_be_restored_does_not_hide_one_to_a_sibling() {
+    let story = story::Story::default();
+    let (mut chat, mut peer) = (story.chat("a", "Login"), story.chat("b", "Typos"));
+    act_as(&mut chat, Some("x"), &["x", "y"]);
+    chat.edit("index.js", "one", "ONE");
+    peer.will("Proceed").edit("index.js", "ONE", "uno");
+    chat.will("Proceed").edit("index.js", "six\n", "six\nadded\n");
+    act_as(&mut chat, Some("y"), &["x", "y"]);
+    chat.edit("index.js", "added\n", "");
+    act_as(&mut chat, Some("x"), &["x", "y"]);
+        chat.sh("collision-guard restore index.js");
+    let expected = INDEX.replace("one", "uno").replace("six\n", "six\nadded\n");
+    assert_eq!(story.get("index.js"), expected, "{}", story.transcript());
+
+}
+
+#[test]
 fn lines_that_came_back_after_their_author_emptied_the_file_can_be_lost_again() {
     let story = story::Story::default();
     story.person("sed -i s/ten/typed/ index.js");

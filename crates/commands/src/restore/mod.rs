@@ -67,7 +67,7 @@ pub fn run(context: &Context, paths: &[PathBuf]) -> Result<Shown> {
     let mut restored = Vec::new();
     let reading = recorder::with_records(&context.recorder, &files, |record| {
         let naming = selection.naming_of(&record.file);
-        let losses = losses_to_consider(&record, chat.as_ref(), naming)?;
+        let losses = losses_to_consider(context, &record, chat.as_ref(), naming)?;
         if losses.is_empty() {
             return Ok(());
         }
@@ -114,6 +114,8 @@ fn recorded_files(context: &Context, selection: &Selection) -> Result<Vec<FileKe
 }
 
 fn losses_to_consider(
+    context: &Context,
+
     record: &FileRecord,
     chat: Option<&ChatId>,
     naming: Naming,
@@ -124,15 +126,29 @@ fn losses_to_consider(
         losses.retain(|owned| !was_taken_by_restore(record, owned));
         return Ok(losses);
     }
-    if losses.is_empty()
-        && let Some(chat) = chat
+    if let Some(chat) = chat
+        && !can_any_come_back(context, record, &losses)?
     {
-        losses = losses::find_within_chat(record, chat)?;
+        let within_chat = losses::find_within_chat(record, chat)?;
+        if !within_chat.is_empty() {
+            losses = within_chat;
+        }
     }
+
     if losses.is_empty() {
         losses.extend(losses::find_thrown_away(record));
     }
     Ok(losses)
+}
+
+/// A loss whose place is taken stays for good, and must not hide those that are looked for after it.
+fn can_any_come_back(context: &Context, record: &FileRecord, losses: &[OwnedLoss]) -> Result<bool> {
+    for loss in losses {
+        if !remedy::is_clash(&context.recorder, record, loss)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn was_taken_by_restore(record: &FileRecord, owned: &OwnedLoss) -> bool {
