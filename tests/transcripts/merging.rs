@@ -136,3 +136,14 @@ case!(a_writers_own_edit_that_is_merged_back_is_still_all_its_own, |story, a, b|
     succeeds(story, &mut a, "commit -m Mine");
     assert_eq!(story.person("git status --short"), "");
 });
+
+case!(a_lost_line_that_a_merge_keeps_out_can_still_be_restored, |story, a, b| {
+    let with_line = INDEX.replace("six\n", "six\nadded\n");
+    a.write("index.js", &with_line);
+    b.will("Proceed").edit("index.js", "added\n", "");
+    b.edit("index.js", "ten", "TEN");
+    a.will("Keep both").write("index.js", &with_line.replace("one", "ONE"));
+    holds(story, "index.js", &INDEX.replace("one", "ONE").replace("ten", "TEN"));
+    succeeds(story, &mut a, "restore index.js");
+    holds(story, "index.js", &with_line.replace("one", "ONE").replace("ten", "TEN"));
+});

@@ -401,3 +401,16 @@ case!(the_lines_in_a_restored_move_keep_their_authors, |story, a, b| {
     succeeds(story, &mut b, "commit -m Typos");
     prints(story, "git status --short", "");
 });
+
+case!(a_chats_line_that_comes_back_with_all_that_it_discarded_is_guarded_again, |story, a, b| {
+    a.edit("index.js", "one\n", "one\nby a\n");
+    let before = story.get("index.js").replace("nine\n", "nine\nby b\n");
+    b.sh_while("perl -e 1", || story.put("index.js", &before));
+
+    b.sh("perl -e 'system q(git checkout -q .)'");
+    succeeds(story, &mut a, "restore index.js");
+    assert!(b.read().notes.is_empty(), "{}", story.transcript());
+    story.person("sed -i '/by b/d' index.js");
+    succeeds(story, &mut b, "restore index.js");
+    holds(story, "index.js", &before);
+});

@@ -170,10 +170,9 @@ fn a_loss_to_a_peer_that_cannot_be_restored_does_not_hide_one_to_a_sibling() {
     act_as(&mut chat, Some("y"), &["x", "y"]);
     chat.edit("index.js", "added\n", "");
     act_as(&mut chat, Some("x"), &["x", "y"]);
-        chat.sh("collision-guard restore index.js");
+    chat.sh("collision-guard restore index.js");
     let expected = INDEX.replace("one", "uno").replace("six\n", "six\nadded\n");
     assert_eq!(story.get("index.js"), expected, "{}", story.transcript());
-
 }
 
 #[test]

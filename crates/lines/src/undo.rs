@@ -50,10 +50,10 @@ pub(crate) fn bring_back(weave: &mut Weave, id: RowId) {
         let was_accident = is_merge_of(weave, step, removal.step);
 
         let undone = UndoneRemoval { removal, undone_in: step };
-        if has_changed_its_mind {
-            weave.removals_taken_back.insert(id, undone);
-        } else if was_work(weave, id, removal) && !was_accident {
+        if was_work(weave, id, removal) && !has_changed_its_mind && !was_accident {
             weave.note_undone(id, undone);
+        } else {
+            weave.harmlessly_undone.insert(id, undone);
         }
     }
     weave[id].presence = Presence::OnDisk;
@@ -93,8 +93,12 @@ fn was_work(weave: &Weave, id: RowId, removal: Removal) -> bool {
         return false;
     };
     match removal.kind {
-        // Emptying or deleting the whole file says nothing about any one line.
-        RemovalKind::Deleted => remover == row.author && !weave[removal.step].emptied_file,
+        // Emptying the whole file, or discarding all work in it, says nothing about any one line.
+        RemovalKind::Deleted => {
+            let step = &weave[removal.step];
+            remover == row.author && !step.emptied_file && !step.discarded_all_work
+        }
+
         RemovalKind::Replaced => true,
         RemovalKind::Rewritten => false,
     }
@@ -176,7 +180,7 @@ impl RedoEvidence {
         }
         let mut others = Vec::new();
         for id in deleted {
-            if let Some(&undone) = weave.removals_taken_back.get(&id)
+            if let Some(&undone) = weave.harmlessly_undone.get(&id)
                 && is_merge_of(weave, weave.last_step(), undone.undone_in)
             {
                 weave[id].presence = Presence::Removed(undone.removal);

@@ -57,6 +57,9 @@ pub(crate) struct Step {
     pub emptied_file: bool,
     /// It left no uncommitted change in the file.
     pub returned_to_head: bool,
+    /// It did that by removing others' lines too, and so was no mere edit of its writer's own.
+    pub discarded_all_work: bool,
+
     /// The rows that it made, counted in the order of their making.
     pub new_rows: Range<usize>,
 }
@@ -199,8 +202,8 @@ pub(crate) struct Weave {
     pub taken_for_a_while: HashMap<RowId, Author>,
     /// Rows that came back after a commit had held their removal, as when HEAD left that commit.
     pub formerly_committed_removals: HashMap<RowId, Removal>,
-    /// Rows that their remover wrote again. If that was a stale write, its merge redoes the removal.
-    pub removals_taken_back: HashMap<RowId, UndoneRemoval>,
+    /// Removals whose undoing took no work from anybody. A merge may have to do them again.
+    pub harmlessly_undone: HashMap<RowId, UndoneRemoval>,
 
     /// The rows in the order of their making.
     rows: Vec<Row>,
@@ -224,6 +227,7 @@ impl Default for Weave {
             manner: Manner::MayBeStale,
             emptied_file: false,
             returned_to_head: false,
+            discarded_all_work: false,
             new_rows: 0..0,
         };
         Weave {
@@ -236,7 +240,7 @@ impl Default for Weave {
             },
             taken_for_a_while: HashMap::new(),
             formerly_committed_removals: HashMap::new(),
-            removals_taken_back: HashMap::new(),
+            harmlessly_undone: HashMap::new(),
 
             rows: Vec::new(),
             steps: vec![past],
@@ -333,6 +337,7 @@ impl Weave {
             manner,
             emptied_file: content.is_empty(),
             returned_to_head: false,
+            discarded_all_work: false,
             new_rows: self.rows.len()..self.rows.len(),
         });
     }
@@ -345,6 +350,11 @@ impl Weave {
         // The newest rows are the likeliest to differ.
         step.returned_to_head =
             self.rows.iter().rev().all(|row| row.is_on_disk() == row.is_in_head());
+        let is_taken = |row: &Row| {
+            row.author != step.writer.credited()
+                && row.removal().is_some_and(|removal| removal.step == StepId(last as u32))
+        };
+        step.discarded_all_work = step.returned_to_head && self.rows.iter().any(is_taken);
     }
 
     pub fn row_count(&self) -> usize {
