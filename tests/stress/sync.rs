@@ -1,6 +1,9 @@
 //! `sync` while it is killed, and while a peer writes.
 
+use std::fs::File;
 use std::io::Write;
+use std::os::unix::fs::MetadataExt;
+
 use std::os::unix::process::CommandExt;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
@@ -119,14 +122,36 @@ fn a_peer_that_writes_during_the_switch_loses_no_write() {
         while !story.repo.join("new.js").exists() && sync.try_wait().unwrap().is_none() {
             std::thread::yield_now();
         }
-        for number in 0..FILES {
-            let path = story.repo.join(format!("files/{number}"));
-            let mut file = std::fs::File::options().append(true).open(path).unwrap();
+        let mut written = Vec::new();
+        for name in (0..FILES).map(|number| format!("files/{number}")) {
+            let mut file = File::options().append(true).open(story.repo.join(&name)).unwrap();
             file.write_all(b"late\n").unwrap();
+            // If the file has lost its name since it was opened, this thread was held up in between,
+            // perhaps until the `sync` was over. The next test is about such writes.
+            if file.metadata().unwrap().nlink() > 0 {
+                written.push(name);
+            }
         }
         assert!(sync.wait().unwrap().success());
-        for number in 0..FILES {
-            assert_eq!(story.get(&format!("files/{number}")), INDEX.replace("two", "2") + "late\n");
+        for name in written {
+            assert_eq!(story.get(&name), INDEX.replace("two", "2") + "late\n");
         }
     }
+}
+
+#[test]
+fn a_write_to_a_replaced_file_that_was_still_open_is_kept_beside_other_writes() {
+    let story = story_with_incoming_commit();
+    // The first git that runs after the files are replaced does the writing.
+    let writing_git = "#!/bin/sh
+        if grep -q 2 index.js && mkdir ~/done 2>/dev/null; then
+            echo late >&3; echo late >> files/5
+        fi
+        PATH=${PATH#*:} exec git \"$@\"";
+    story.put("../shim/git", writing_git);
+    run(&story, "chmod +x ../shim/git; PATH=$PWD/../shim:$PATH collision-guard sync 3>> files/1");
+    for name in ["files/1", "files/5"] {
+        assert_eq!(story.get(name), INDEX.replace("two", "2") + "late\n", "{name}");
+    }
+    assert_eq!(run(&story, "git status --porcelain"), " M files/1\n M files/5\n");
 }

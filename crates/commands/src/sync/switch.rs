@@ -21,6 +21,7 @@ use crate::context::Context;
 use crate::own_change;
 use crate::replacement::{self, NewContent, Replacement, Seen};
 use crate::spool::Spooled;
+use crate::versions::Exact;
 
 /// How many replaced files are kept open. Some systems allow a process only 256 open files.
 const MOST_KEPT_OPEN: usize = 128;
@@ -41,6 +42,8 @@ struct Replaced {
     bytes_before: Spooled,
     /// The old file, which has no name any more.
     old_file: Option<File>,
+    /// Somebody wrote to the old file all the same. `bytes_before` holds that write.
+    has_late_write: bool,
 }
 
 pub fn carry_out(
@@ -98,16 +101,8 @@ fn switch_over(
     }
     check_that_git_has_not_moved(git, plan, note)?;
     for replacement in &plan.disk.replacements {
-        let file = replacement.old.file.clone();
-        let before = read(&replacement.old)?;
-        let mut old_file = None;
-        if matches!(before.kind, Kind::File(_)) && replaced.len() < MOST_KEPT_OPEN {
-            old_file = File::open(file.path()).ok();
-        }
-        let outcome = plan.disk.outcomes.get(file.path()).cloned().flatten();
-        let bytes_before = Spooled::new(&before.bytes)?;
-        write(context, replacement)?;
-        replaced.push(Replaced { file, outcome, kind_before: before.kind, bytes_before, old_file });
+        let outcome = plan.disk.outcomes.get(replacement.old.file.path()).cloned().flatten();
+        write(context, replacement, outcome, replaced)?;
     }
 
     check_that_git_has_not_moved(git, plan, note)?;
@@ -140,7 +135,7 @@ fn check_that_git_has_not_moved(git: &Checkout, plan: &Plan, note: &SyncNote) ->
 /// written by now becomes a part of the content that is put back.
 fn check_for_late_writes(context: &Context, replaced: &mut [Replaced]) -> Result<()> {
     let mut outcome = Ok(());
-    for Replaced { file, bytes_before, old_file, .. } in replaced {
+    for Replaced { file, bytes_before, old_file, has_late_write, .. } in replaced {
         let Some(mut old_file) = old_file.take() else { continue };
         let mut bytes = Vec::new();
         old_file.read_to_end(&mut bytes)?;
@@ -148,6 +143,8 @@ fn check_for_late_writes(context: &Context, replaced: &mut [Replaced]) -> Result
             continue;
         }
         *bytes_before = Spooled::new(&bytes)?;
+        *has_late_write = true;
+
         if replacement::obstacle_to_copying(file).is_none() {
             files::save_plain_copy(context.recorder.ledger(), file, &bytes)?;
         }
@@ -156,26 +153,62 @@ fn check_for_late_writes(context: &Context, replaced: &mut [Replaced]) -> Result
     outcome
 }
 
-fn write(context: &Context, replacement: &Replacement) -> Result<()> {
-    let path = replacement.old.file.path();
+/// Replaces one file, and adds it to `replaced`. `outcome` is the fingerprint of its new content.
+fn write(
+    context: &Context,
+    replacement: &Replacement,
+    outcome: Option<String>,
+    replaced: &mut Vec<Replaced>,
+) -> Result<()> {
+    let file = replacement.old.file.clone();
+    let before = read(&replacement.old)?;
+    let mut old_file = None;
+    if matches!(before.kind, Kind::File(_)) && replaced.len() < MOST_KEPT_OPEN {
+        old_file = File::open(file.path()).ok();
+    }
+    let (kind_before, bytes_before) = (before.kind, Spooled::new(&before.bytes)?);
     replacement.write()?;
-    folders::remove_emptied_above(path, context.viewpoint.folder().path());
+    folders::remove_emptied_above(file.path(), context.viewpoint.folder().path());
+    let has_late_write = false;
+    replaced.push(Replaced { file, outcome, kind_before, bytes_before, old_file, has_late_write });
     Ok(())
 }
 
 /// Gives the files their earlier contents, the last one first. Returns whether all have them.
 ///
-/// It stops at a file that somebody has written to since. The note then lets the next attempt go on from here.
+/// It stops at a file that somebody has written to since. The note then lets the next attempt go on
+/// from here. Only files that are missing a late write are still put back after that.
 fn take_back(context: &Context, replaced: Vec<Replaced>) -> bool {
-    for Replaced { file, outcome, kind_before, bytes_before, .. } in replaced.into_iter().rev() {
-        let new = NewContent::Bytes(kind_before, bytes_before);
-        let old = Seen::now(&file);
-        let is_untouched = read(&old).is_ok_and(|now| fingerprint(&now) == outcome);
-        if !is_untouched || write(context, &Replacement { old, new }).is_err() {
-            return false;
+    let mut is_complete = true;
+    let mut taken_back = Vec::new();
+    for file in replaced.into_iter().rev() {
+        if is_complete || file.has_late_write {
+            is_complete &= take_back_file(context, file, &mut taken_back).is_ok();
         }
     }
-    true
+    // The files that were just taken away may have been open too.
+    if check_for_late_writes(context, &mut taken_back).is_err() {
+        is_complete = false;
+        for file in taken_back.into_iter().filter(|file| file.has_late_write) {
+            take_back_file(context, file, &mut Vec::new()).ok();
+        }
+    }
+    is_complete
+}
+
+fn take_back_file(
+    context: &Context,
+    replaced: Replaced,
+    taken_back: &mut Vec<Replaced>,
+) -> Result<()> {
+    let Replaced { file, outcome, kind_before, bytes_before, .. } = replaced;
+    let old = Seen::now(&file);
+    if fingerprint(&read(&old)?) != outcome {
+        return Err(ChangedMeanwhile(file.path().to_owned()).into());
+    }
+    let earlier = fingerprint(&Exact { kind: kind_before, bytes: bytes_before.read()? });
+    let new = NewContent::Bytes(kind_before, bytes_before);
+    write(context, &Replacement { old, new }, earlier, taken_back)
 }
 
 /// Records those of `files` that have a record. The others hold nobody's work, and may be thousands.
