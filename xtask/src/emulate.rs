@@ -15,7 +15,13 @@ use crate::tools::require;
 /// Names the program that the transcripts start in place of the one that Cargo built with them.
 const BINARY_VARIABLE: &str = "COLLISION_GUARD_BINARY";
 
+/// In these transcripts the guard starts itself, or prints its own path. Under qemu that path is the
+/// arm64 file's, which cannot be run.
+const NEED_OWN_PATH: [&str; 2] =
+    ["a_script_does_not_wait_for_its_recording", "the_guards_commands_are_spelled_for_codex"];
+
 /// What to run.
+
 #[derive(clap::Args)]
 pub struct Args {
     emulator: Emulator,
@@ -54,7 +60,8 @@ fn transcripts_under_qemu<'a>(sh: &'a Shell, scratch: &Path) -> Result<Cmd<'a>> 
     sh.copy_file(binary, launcher.with_extension("arm64"))?;
     sh.write_file(&launcher, "#!/bin/sh\nexec qemu-aarch64-static \"$0.arm64\" \"$@\"\n")?;
     cmd!(sh, "chmod +x {launcher}").quiet().run()?;
-    Ok(cmd!(sh, "cargo test --test transcripts").env(BINARY_VARIABLE, launcher))
+    let skipped = NEED_OWN_PATH.map(|name| format!("--skip={name}"));
+    Ok(cmd!(sh, "cargo test --test transcripts -- {skipped...}").env(BINARY_VARIABLE, launcher))
 }
 
 /// Returns the command that runs the transcripts. The tests are built for Windows too, so that the
