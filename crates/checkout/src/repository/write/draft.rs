@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::process::Command;
 
 use super::index::{Entry, SET_ENTRIES, read_entries};
@@ -79,7 +79,8 @@ impl Checkout {
         let names = self.patient().index_names(paths)?;
         let draft = self.draft()?;
         let below_root = spare_folder.strip_prefix(self.root()).unwrap_or(spare_folder);
-        let prefix = format!("--prefix={}/", below_root.display());
+        let prefix = format!("--prefix={}/", below_root.display()).replace(MAIN_SEPARATOR, "/");
+
         draft.run_on_names(&["checkout-index", "--force", &prefix], names.iter().collect())?;
         let mut on_other_disks = Vec::new();
         for name in &names {
