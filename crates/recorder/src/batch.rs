@@ -62,7 +62,7 @@ impl<'a> Batch<'a> {
             recorder: *recorder,
             root: root.clone(),
             head_stamp: git.head_stamp(),
-            blob_reader: git.blob_reader(MAX_SAVED_BYTES as u64),
+            blob_reader: git.blob_reader(MAX_SAVED_BYTES as u64).expecting(paths_of(&files)),
             git,
             files,
             has_followed_notes: false,

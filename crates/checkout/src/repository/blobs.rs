@@ -1,12 +1,14 @@
 //! Reads many blobs, one at a time, through one `git cat-file --batch` that is kept running.
 
+use std::collections::HashMap;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use pathnorm::Folding;
 
 use super::checkout::{Checkout, Oid};
 use super::error::{Error, Result};
+use super::name::Name;
 use super::process::Process;
 use super::stored::Place;
 
@@ -32,6 +34,9 @@ pub struct BlobReader {
     folding: Folding,
     max_bytes: u64,
     process: Option<Process>,
+    /// Files that will be asked for, and whose spelling in the index has not been looked up yet.
+    expected: Vec<PathBuf>,
+    index_names: HashMap<PathBuf, Name>,
 }
 
 /// What git has under a name.
@@ -48,11 +53,24 @@ enum Object {
 impl Checkout {
     /// A reader that holds no blob larger than `max_bytes` in memory.
     pub fn blob_reader(&self, max_bytes: u64) -> BlobReader {
-        BlobReader { checkout: self.clone(), folding: self.folding(), max_bytes, process: None }
+        BlobReader {
+            checkout: self.clone(),
+            folding: self.folding(),
+            max_bytes,
+            process: None,
+            expected: Vec::new(),
+            index_names: HashMap::new(),
+        }
     }
 }
 
 impl BlobReader {
+    /// Says which files [`BlobReader::read_at`] will be asked for. On a disk where a name has many
+    /// spellings, one run of git then finds them all, and not one for each new file.
+    pub fn expecting(self, paths: Vec<PathBuf>) -> BlobReader {
+        BlobReader { expected: paths, ..self }
+    }
+
     /// The blob called `id`. It is [`Blob::Absent`] if the repository has no such blob.
     pub fn read(&mut self, id: &str) -> Result<Blob> {
         match self.request(id.as_bytes())? {
@@ -71,8 +89,7 @@ impl BlobReader {
                 Object::Blob { id, content } => return Ok(Some((id, content))),
                 Object::Other => return Ok(None),
                 Object::Missing => {
-                    let has_one_spelling = self.folding == Folding::default();
-                    if has_one_spelling && self.has_commit(commit)? {
+                    if !self.has_other_spelling(path, &name)? && self.has_commit(commit)? {
                         return Ok(None);
                     }
                 }
@@ -93,6 +110,20 @@ impl BlobReader {
             Blob::Bytes(bytes) => Ok(bytes),
             Blob::Absent | Blob::TooLarge => Err(Error::Failed(format!("cannot read blob {id}"))),
         }
+    }
+
+    /// Whether the index holds the file at `path` under another spelling than `name`.
+    fn has_other_spelling(&mut self, path: &Path, name: &Name) -> Result<bool> {
+        if self.folding == Folding::default() {
+            return Ok(false);
+        }
+        if !self.index_names.contains_key(path) {
+            let mut paths = std::mem::take(&mut self.expected);
+            paths.push(path.to_owned());
+            let names = self.checkout.index_names(&paths)?;
+            self.index_names.extend(paths.into_iter().zip(names));
+        }
+        Ok(self.index_names[path] != *name)
     }
 
     fn has_commit(&mut self, commit: &str) -> Result<bool> {
