@@ -78,7 +78,6 @@ pub fn run(guard: &Guard, wanted_chat: Option<&str>, verb: ShellVerb) -> Result<
         viewpoint.caller = Caller::NamedChat;
     }
     let mut actor = chat.map(Actor::from);
-
     let mut running_agents = Vec::new();
     if let (Some(actor), None) = (&mut actor, wanted_chat)
         && let Ok(call) = ledger.read(|state| call_that_runs_this(state, &actor.chat, now))

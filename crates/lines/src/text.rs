@@ -44,7 +44,6 @@ pub(crate) fn are_equal(one: &[u8], other: &[u8]) -> bool {
 }
 
 /// The lines of `content`, each with its line end.
-
 pub fn split(mut content: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {
         if content.is_empty() {

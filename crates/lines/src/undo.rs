@@ -98,7 +98,6 @@ fn was_work(weave: &Weave, id: RowId, removal: Removal) -> bool {
             let step = &weave[removal.step];
             remover == row.author && !step.emptied_file && !step.discarded_all_work
         }
-
         RemovalKind::Replaced => true,
         RemovalKind::Rewritten => false,
     }

@@ -59,7 +59,6 @@ pub(crate) struct Step {
     pub returned_to_head: bool,
     /// It did that by removing others' lines too, and so was no mere edit of its writer's own.
     pub discarded_all_work: bool,
-
     /// The rows that it made, counted in the order of their making.
     pub new_rows: Range<usize>,
 }
@@ -204,7 +203,6 @@ pub(crate) struct Weave {
     pub formerly_committed_removals: HashMap<RowId, Removal>,
     /// Removals whose undoing took no work from anybody. A merge may have to do them again.
     pub harmlessly_undone: HashMap<RowId, UndoneRemoval>,
-
     /// The rows in the order of their making.
     rows: Vec<Row>,
     steps: Vec<Step>,
@@ -241,7 +239,6 @@ impl Default for Weave {
             taken_for_a_while: HashMap::new(),
             formerly_committed_removals: HashMap::new(),
             harmlessly_undone: HashMap::new(),
-
             rows: Vec::new(),
             steps: vec![past],
             rewrites: Vec::new(),

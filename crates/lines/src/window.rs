@@ -28,7 +28,6 @@ impl Window {
             return false;
         };
         let is_same = text::are_equal(start, lines) && (lines.ends_with(b"\n") || after.is_empty());
-
         if is_same {
             self.bytes.start += lines.len();
         }
@@ -40,7 +39,6 @@ impl Window {
         let Some(length_before) = self.bytes.len().checked_sub(lines.len()) else { return false };
         let (before, end) = content[self.bytes.clone()].split_at(length_before);
         let is_same = matches!(before, [] | [.., b'\n']) && text::are_equal(end, lines);
-
         if is_same {
             self.bytes.end -= lines.len();
         }

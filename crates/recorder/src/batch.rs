@@ -49,7 +49,6 @@ pub(crate) struct Batch<'a> {
     pub git: Checkout,
     pub head_stamp: u64,
     pub files: Vec<FileKey>,
-    pub has_followed_notes: bool,
     blob_reader: BlobReader,
     ignored: Option<checkout::Result<HashSet<PathBuf>>>,
     forms: Option<BTreeMap<FileKey, Form>>,
@@ -65,7 +64,6 @@ impl<'a> Batch<'a> {
             blob_reader: git.blob_reader(MAX_SAVED_BYTES as u64).expecting(paths_of(&files)),
             git,
             files,
-            has_followed_notes: false,
             ignored: None,
             forms: None,
         }

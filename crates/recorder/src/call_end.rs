@@ -16,10 +16,12 @@ use crate::merge::{Rewrite, merge_for};
 use crate::notices::{self, notice_to_doer, notice_to_owner};
 use crate::record::FileRecord;
 use crate::recorder::Recorder;
-use crate::recording::first_version_of;
 use crate::removed_checkouts::{self, has_lost_its_checkout};
+use crate::reporting::first_version_of;
 use crate::update::{Hints, Occasion, claim_for, update_file};
-use crate::{clock, dropped, git_history, moves, patches, uncopied_edit};
+use crate::{
+    change_note, clock, copied_files, dropped, git_history, moves, patches, uncopied_edit,
+};
 
 /// How a call ended.
 #[derive(Debug, Clone, Copy)]
@@ -79,6 +81,7 @@ fn record_unreported_patch(recorder: &Recorder, call: &Call) -> Result<()> {
 
     // What was lost in the other files has been waiting for the patch to report it.
     for mut batch in Batch::for_each_checkout(recorder, rest) {
+        change_note::follow_all(recorder, &batch.git);
         for target in batch.files.clone().iter().filter_map(|file| call.target(file)) {
             record_target(&mut batch, call, target, CallEnd::Unreported)?;
         }
@@ -111,6 +114,7 @@ fn record_changes(recorder: &Recorder, call: &Call, end: CallEnd) -> Ended {
     }
     let mut outside_any_checkout: BTreeSet<&FileKey> = changed.iter().map(|it| &it.file).collect();
     for mut batch in Batch::for_each_checkout(recorder, changed.iter().map(|target| &target.file)) {
+        change_note::follow_all(recorder, &batch.git);
         for target in batch.files.clone().iter().filter_map(|file| call.target(file)) {
             outside_any_checkout.remove(&target.file);
             keep_going(record_target(&mut batch, call, target, end));
@@ -118,7 +122,7 @@ fn record_changes(recorder: &Recorder, call: &Call, end: CallEnd) -> Ended {
     }
     for target in &changed {
         if let (Some(source), Stamp::ABSENT) = (&target.copied_from, target.stamp) {
-            keep_going(moves::follow_copy(recorder, call, source, &target.file));
+            keep_going(copied_files::follow_copy(recorder, call, source, &target.file));
         }
     }
     keep_going(claim_without_record(recorder, call, &outside_any_checkout));

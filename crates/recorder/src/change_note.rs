@@ -17,8 +17,9 @@ use ledger::{Maker, Stamp};
 use pathnorm::FileKey;
 use serde::{Deserialize, Serialize};
 
+use crate::batch::Batch;
 use crate::recorder::Recorder;
-use crate::recording::record_files;
+use crate::reporting::record_and_report;
 use crate::update::{Hints, Occasion};
 use crate::{files, moves};
 
@@ -65,8 +66,15 @@ impl ChangeNote {
             moves::record_own_move(recorder, &self.maker, source, file)?;
         }
         let gone = self.deletions.iter().filter(|file| files::stamp(file.path()) == Stamp::ABSENT);
-        let gone = gone.map(|file| (file.clone(), Hints::default()));
-        record_files(recorder, gone.collect(), Occasion::OwnChange(&self.maker))
+        let occasion = Occasion::OwnChange(&self.maker);
+        let mut outcome = Ok(());
+        for mut batch in Batch::for_each_checkout(recorder, gone) {
+            for file in batch.files.clone() {
+                let recorded = record_and_report(&mut batch, &file, occasion, Hints::default());
+                outcome = outcome.and(recorded);
+            }
+        }
+        outcome
     }
 }
 
@@ -83,6 +91,8 @@ impl PostedNote {
 
 /// Records what the notes of a checkout say, and removes those whose commands have ended. A note
 /// that cannot be followed is no reason to leave other files unrecorded.
+///
+/// Call this before any file of that checkout is recorded.
 pub(crate) fn follow_all(recorder: &Recorder, git: &Checkout) {
     for entry in fs::read_dir(folder_in(git)).into_iter().flatten().flatten() {
         if entry.file_type().is_ok_and(|kind| kind.is_file()) {

@@ -73,7 +73,6 @@ pub(crate) fn undo(statement: &Statement, content: &[u8]) -> Option<Vec<u8>> {
 fn substitute(content: &[u8], old: &str, new: &str, everywhere: bool) -> Option<Vec<u8>> {
     str::from_utf8(content).ok()?;
     let has_crlf = memmem::find(content, b"\r\n").is_some();
-
     let old = with_line_ends(old, has_crlf);
     let new = with_line_ends(new, has_crlf);
     // An empty old text matches once in an empty file, which is how an edit creates one.

@@ -16,7 +16,7 @@ use crate::attribution::{self, Change, LastRecord, Suspects};
 use crate::batch::{Batch, NewCommits};
 use crate::files::{self, MAX_SAVED_BYTES, Snapshot};
 use crate::stated_edit::{self, EndedEdit};
-use crate::{change_note, thinning, whole_file};
+use crate::{thinning, whole_file};
 
 /// How many subagents a claim remembers.
 const MOST_AGENTS: usize = 32;
@@ -79,11 +79,6 @@ pub(crate) fn update_file(
 ) -> Result<Updated> {
     let ledger = batch.recorder.ledger();
     let now = batch.recorder.now;
-    // Following a note records changes of the guard's own, so those must not start it again.
-    if !batch.has_followed_notes && !matches!(occasion, Occasion::OwnChange(_)) {
-        change_note::follow_all(&batch.recorder, &batch.git);
-        batch.has_followed_notes = true;
-    }
     let git = ask_git(batch, file)?;
 
     let lock = match ledger.copies().lock(file) {

@@ -10,7 +10,7 @@ use pathnorm::FileKey;
 use shell::GuardForChat;
 use terms::{Actor, ChatId};
 
-use super::git::{Reached, effect, makers_of};
+use super::reached::{Reached, effect, makers_of};
 use crate::request::Request;
 
 pub fn effects_of(request: &Request, caller: &Actor, step: &GuardForChat) -> Result<Vec<Effect>> {

@@ -1,20 +1,20 @@
 //! Gathers the facts about a command's git steps: what they would reach, and whose work that is.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use checkout::{Action as GitAction, Reach, Watch, What};
-use decision::git::{Command, Effect, Work};
+use decision::git::{Command, Effect};
 use decision::refusal::{Harm, OwnPart, Refusal};
 use decision::repeat::Attempt;
 use decision::switch::PeerInCheckout;
-use decision::text::{Caller, Who, short_id};
-use decision::{Outcome, Reason, Relation, Verdict};
+use decision::text::{Caller, short_id};
+use decision::{Outcome, Reason, Verdict};
 use hook_io::{Action, CallStart, Dialog};
 use ledger::{Call, ChatState, Made, Record, Settings, State};
 use pathnorm::FileKey;
-use recorder::{Recorder, is_under_way};
+use recorder::is_under_way;
 use terms::{Actor, AgentId, ChatId};
 
 use super::dialog::{self, Approvals, PeerChange};
@@ -22,6 +22,7 @@ use super::for_chat;
 use super::hidden::{self, Backup};
 use super::intent::Intent;
 use super::own_part;
+use super::reached::{Reached, effect, makers_of};
 use super::repeat;
 use super::undone;
 use crate::request::Request;
@@ -47,13 +48,6 @@ impl WorkOfOthers {
         let list = if made.stash { &mut self.stashes } else { &mut self.commits };
         list.push(made.oid.clone());
     }
-}
-
-/// One piece of work that a command reaches.
-pub struct Reached {
-    pub author: Actor,
-    /// As the model should read it.
-    pub name: String,
 }
 
 /// The checkouts of the command's git steps in which somebody else's script is running.
@@ -334,35 +328,6 @@ fn effect_of(
     effect(request, caller, &reach.verb, harm, reached)
 }
 
-pub fn effect(
-    request: &Request,
-    caller: &Actor,
-    verb: &str,
-    harm: Harm,
-    reached: Vec<Reached>,
-) -> Result<Effect> {
-    let recorder = request.recorder();
-    let mut work = Vec::new();
-    recorder.ledger().read(|state| {
-        // Finding out whether a chat is open costs a system call, so it is done once for each.
-        let mut known: BTreeMap<Actor, (Relation, Who)> = BTreeMap::new();
-        for Reached { author, name } in reached {
-            let chat = author.chat.clone();
-            let (relation, who) = known.entry(author).or_insert_with_key(|author| {
-                let relation = recorder.relation(state, caller, Some(author));
-                let who = match relation {
-                    Relation::RunningSubagent => Who::Subagent,
-                    Relation::SameChat => Who::RestOfChat,
-                    _ => request.viewpoint.who(state, &author.chat),
-                };
-                (relation, who)
-            });
-            work.push(Work { name, relation: *relation, author: who.clone(), chat });
-        }
-    })?;
-    Ok(Effect { verb: verb.to_owned(), harm, work })
-}
-
 fn harm_of(action: GitAction) -> Harm {
     match action {
         GitAction::Stage => Harm::Stage,
@@ -371,20 +336,6 @@ fn harm_of(action: GitAction) -> Harm {
         GitAction::Discard | GitAction::Clean => Harm::Discard,
         GitAction::Stash => Harm::Stash,
     }
-}
-
-/// The chats that made these commits or stash entries, each with the short id of what it made.
-pub fn makers_of(recorder: &Recorder, oids: &[String]) -> Result<Vec<Reached>> {
-    let mut makers = Vec::new();
-    recorder.ledger().read(|state| {
-        for chat in state.chats_not_ended() {
-            for made in chat.made.iter().filter(|made| oids.contains(&made.oid)) {
-                let author = Actor { chat: chat.chat.id.clone(), agent: made.agent.clone() };
-                makers.push(Reached { author, name: short_id(&made.oid) });
-            }
-        }
-    })?;
-    Ok(makers)
 }
 
 fn record_refusal(

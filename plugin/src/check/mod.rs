@@ -21,6 +21,7 @@ mod git;
 mod hidden;
 mod intent;
 pub mod own_part;
+mod reached;
 mod repeat;
 mod stakes;
 mod undone;

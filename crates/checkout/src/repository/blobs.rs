@@ -33,7 +33,7 @@ pub struct BlobReader {
     checkout: Checkout,
     folding: Folding,
     max_bytes: u64,
-    process: Option<Process>,
+    pub(super) process: Option<Process>,
     /// Files that will be asked for, and whose spelling in the index has not been looked up yet.
     expected: Vec<PathBuf>,
     index_names: HashMap<PathBuf, Name>,

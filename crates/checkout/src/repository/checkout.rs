@@ -8,9 +8,8 @@ use pathnorm::Folding;
 use super::command::Git;
 use super::config::{Config, is_true};
 use super::conversion::KnownConversions;
-use super::index_line_ends::IndexLineEnds;
-
 use super::error::{Error, Result};
+use super::known_index::IndexLineEnds;
 use super::text::{records, text};
 
 /// How long each run of git may take when the caller has set no deadline.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::checkout::Checkout;
 use super::conversion::{ATTRIBUTES, Conversion, Form};
 use super::error::{Error, Result};
-use super::index_line_ends::IndexLineEnds;
+use super::known_index::IndexLineEnds;
 use super::name::Name;
 use super::text::{fields, text};
 
@@ -24,7 +24,7 @@ impl Checkout {
     pub fn remember_conversions(&mut self, paths: &[PathBuf]) -> Result<()> {
         let conversions = self.conversions(paths)?;
         let names = conversions.iter().map(|(name, _)| name.clone());
-        self.known_index = Some(IndexLineEnds::of(self, names));
+        self.known_index = Some(IndexLineEnds::of(names));
         self.known_conversions = Arc::new(paths.iter().cloned().zip(conversions).collect());
 
         Ok(())

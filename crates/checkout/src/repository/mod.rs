@@ -26,6 +26,7 @@ mod forms;
 mod head;
 mod ignore;
 mod index_line_ends;
+mod known_index;
 mod line_ends;
 mod mark;
 mod merge;

@@ -15,7 +15,7 @@ use super::checkout::{Checkout, Oid};
 use super::command::Git;
 use super::conversion::{Conversion, Filter, LineEnds};
 use super::error::{Error, Result};
-use super::index_line_ends::IndexLineEnds;
+use super::known_index::IndexLineEnds;
 use super::line_ends::{self, has_crlf};
 use super::name::Name;
 use super::text::{quote, text};
@@ -81,12 +81,12 @@ impl Checkout {
     fn keep_line_ends_where_the_index_has_crlf(&self, jobs: &mut [Job]) -> Result<()> {
         let guessed: Vec<&mut Job> =
             jobs.iter_mut().filter(|job| job.conversion.line_ends == LineEnds::Guessed).collect();
-        let mut index = self.known_index.clone().unwrap_or_else(|| IndexLineEnds::of(self, []));
+        let mut index = self.known_index.clone().unwrap_or_else(|| IndexLineEnds::of([]));
         if !guessed.iter().all(|job| index.covers(&job.name)) {
-            index = IndexLineEnds::of(self, guessed.iter().map(|job| job.name.clone()));
+            index = IndexLineEnds::of(guessed.iter().map(|job| job.name.clone()));
         }
         for job in guessed {
-            if index.has_crlf(&job.name)? {
+            if self.has_crlf_in_index(&index, &job.name)? {
                 job.conversion.line_ends = LineEnds::Kept;
             }
         }

@@ -115,7 +115,6 @@ fn recorded_files(context: &Context, selection: &Selection) -> Result<Vec<FileKe
 
 fn losses_to_consider(
     context: &Context,
-
     record: &FileRecord,
     chat: Option<&ChatId>,
     naming: Naming,

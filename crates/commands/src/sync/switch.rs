@@ -144,7 +144,6 @@ fn check_for_late_writes(context: &Context, replaced: &mut [Replaced]) -> Result
         }
         *bytes_before = Spooled::new(&bytes)?;
         *has_late_write = true;
-
         if replacement::obstacle_to_copying(file).is_none() {
             files::save_plain_copy(context.recorder.ledger(), file, &bytes)?;
         }

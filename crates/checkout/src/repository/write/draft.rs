@@ -74,13 +74,11 @@ impl Checkout {
     /// A git that is killed leaves a file missing or half written. So it writes into `spare_folder`,
     /// which lies in the checkout, and each file is moved from there. Only in a folder that is
     /// mounted from elsewhere does it write in place.
-
     pub fn check_out(&self, paths: &[PathBuf], spare_folder: &Path) -> Result<()> {
         let names = self.patient().index_names(paths)?;
         let draft = self.draft()?;
         let below_root = spare_folder.strip_prefix(self.root()).unwrap_or(spare_folder);
         let prefix = format!("--prefix={}/", below_root.display()).replace(MAIN_SEPARATOR, "/");
-
         draft.run_on_names(&["checkout-index", "--force", &prefix], names.iter().collect())?;
         let mut on_other_disks = Vec::new();
         for name in &names {
