@@ -98,12 +98,15 @@ fn with_cargo_install_from_a_git_url() {
     let world = World::new(PINNED);
     let source = publish(&world, rig::project());
     let url = format!("file:///{}", source.to_str().unwrap().trim_start_matches('/'));
+    // Cargo takes code from git for unchanging, and would use this project's crates from an earlier run.
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cargo-install");
+    World::run(cargo().args(["clean", "--workspace", "--target-dir"]).arg(&target));
     World::run(
         cargo()
             .args(["install", "--locked", "--debug", "--git", &url, "collision-guard", "--root"])
             .arg(world.home())
             .arg("--target-dir")
-            .arg(Path::new(env!("CARGO_TARGET_TMPDIR")).join("cargo-install")),
+            .arg(&target),
     );
 
     // `cargo install` gives only the binary. Put that in a plugin, to try it in a chat.
