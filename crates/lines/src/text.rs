@@ -28,7 +28,7 @@ pub(crate) fn without_bom(content: &[u8]) -> &[u8] {
 }
 
 /// The same as `==`, which compares byte by byte in the statically linked Linux binaries. On long
-/// texts this is ten times as fast.
+/// texts this is several times as fast.
 pub(crate) fn are_equal(one: &[u8], other: &[u8]) -> bool {
     let (words, rest) = one.as_chunks();
     let (other_words, other_rest) = other.as_chunks();
